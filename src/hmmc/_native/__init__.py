@@ -1,0 +1,1 @@
+"""Compiled loops over numbers and buffers."""

@@ -1,0 +1,24 @@
+"""Opens a model file as the kind of model that it holds."""
+
+from importlib import import_module
+from typing import Any
+
+from hmmc.errors import ModelFileError
+from hmmc.storage import ModelFile, StrPath
+
+# Imported on demand, so that a text model never pays for NumPy.
+_READERS = {
+    "segmenter": ("hmmc.text.segmenter", "Segmenter"),
+    "tagger": ("hmmc.text.tagger", "Tagger"),
+    "hmm": ("hmmc.hmm.saving", "restore"),
+}
+
+
+def load(path: StrPath) -> Any:
+    """Open a segmenter, a tagger or an HMM that `save` wrote."""
+    file = ModelFile.open(path)
+    if file.kind not in _READERS:
+        raise ModelFileError(f"{file.name} holds an unknown kind of model, {file.kind!r}")
+    module, reader = _READERS[file.kind]
+    with file.checking():
+        return getattr(import_module(module), reader)(file)

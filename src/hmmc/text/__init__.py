@@ -1,0 +1,1 @@
+"""Corpora, the segmenter and the tagger."""
