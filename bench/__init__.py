@@ -1,0 +1,1 @@
+"""Times hmmc beside its peers: `python -m bench --help`."""

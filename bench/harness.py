@@ -1,0 +1,90 @@
+"""Times the entrants of a case in turn, so that a change in the machine's speed hits them all."""
+
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+HEADER = "| Case | Entrant | Time | Rate | hmmc's speed-up | Answer |\n|---|---|--:|--:|--:|---|"
+MIN_ROUND_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Case:
+    """One job. `entrants` maps a name to a call that does the whole job; hmmc's comes first.
+
+    Where there is one right answer, `agree(ours, theirs)` checks a peer's against hmmc's.
+    Where answers may differ, `grade(answer)` describes each, as in "F1 95.1".
+    """
+
+    name: str
+    entrants: Mapping[str, Callable[[], Any]]
+    amount: float
+    unit: str
+    agree: Callable[[Any, Any], bool] | None = None
+    grade: Callable[[Any], str] | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    entrant: str
+    seconds: float
+    agrees: bool
+    remark: str
+
+
+def measure(case: Case, n_rounds: int) -> list[Result]:
+    """Each entrant's median time, after one untimed call that warms it up and gives its answer."""
+    verdicts = dict(zip(case.entrants, _check_answers(case), strict=True))
+    times: dict[str, list[float]] = {name: [] for name in case.entrants}
+    for _ in range(n_rounds):
+        for name, call in case.entrants.items():
+            times[name].append(_time(call))
+    return [Result(name, median(times[name]), *verdicts[name]) for name in case.entrants]
+
+
+def table_rows(case: Case, results: list[Result]) -> Iterator[str]:
+    ours = results[0]
+    for result in results:
+        cells = (
+            case.name if result is ours else "",
+            result.entrant,
+            _with_prefix(result.seconds, "s"),
+            _with_prefix(case.amount / result.seconds, f" {case.unit}/s"),
+            "" if result is ours else f"{result.seconds / ours.seconds:.2f}×",
+            result.remark,
+        )
+        yield f"| {' | '.join(cells)} |"
+
+
+def _check_answers(case: Case) -> Iterator[tuple[bool, str]]:
+    ours = None
+    for position, call in enumerate(case.entrants.values()):
+        answer = call()
+        remarks = [case.grade(answer)] if case.grade else []
+        agrees = True
+        if position == 0:
+            ours = answer
+        elif case.agree:
+            agrees = bool(case.agree(ours, answer))
+            remarks.append("same" if agrees else "DIFFERENT")
+        yield agrees, ", ".join(remarks)
+
+
+def _time(call: Callable[[], Any]) -> float:
+    """Seconds a call. A call too short for the clock is repeated."""
+    gc.collect()
+    n_calls = 0
+    start = perf_counter()
+    while (elapsed := perf_counter() - start) < MIN_ROUND_SECONDS or not n_calls:
+        call()
+        n_calls += 1
+    return elapsed / n_calls
+
+
+def _with_prefix(value: float, unit: str) -> str:
+    prefixes = ((1e9, "G"), (1e6, "M"), (1e3, "k"), (1, ""), (1e-3, "m"), (1e-6, "µ"))
+    scale, prefix = next((pair for pair in prefixes if value >= pair[0] * 0.9995), (1e-9, "n"))
+    return f"{value / scale:.3g} {(prefix + unit).lstrip()}"
