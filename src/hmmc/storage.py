@@ -205,7 +205,7 @@ def _describe(array: Any) -> _Array:
 def _split(content: memoryview, name: str) -> tuple[dict[str, Any], memoryview]:
     """The header, and the bytes of the arrays."""
     end = 8 + int.from_bytes(content[:8], "little")
-    if content[8:9] == b"{" and len(content) < end <= _MAX_HEADER_BYTES:
+    if bytes(content[8:9]) == b"{" and len(content) < end <= _MAX_HEADER_BYTES:
         raise ModelFileError(f"{name} is damaged: it is cut short inside its header")
     with suppress(LookupError, RecursionError, TypeError, ValueError):
         header = json.loads(bytes(content[8:end])) if end <= _MAX_HEADER_BYTES else {}

@@ -1,0 +1,6 @@
+from typing import Any
+
+def buckets_of(keys: Any, n_buckets: int, buckets: Any) -> None: ...
+def find_pilots(
+    keys: Any, bucket_starts: Any, bucket_order: Any, pilots: Any, taken: Any, places: Any
+) -> bool: ...

@@ -1,0 +1,61 @@
+"""Checks the training options that the segmenter and the tagger share."""
+
+from collections.abc import Collection
+from math import inf
+from typing import Any
+
+from hmmc.errors import InputError
+
+METHODS = ("textbook", "hmm", "crf")
+DEFAULT_ADDED_COUNT = 0.01
+
+
+def training_settings(
+    method: str, order: int | None, smoothing: str | None, **crf_only: object
+) -> dict[str, Any]:
+    """The options with their defaults filled in. One that the method would ignore is an error."""
+    check_choice("method", method, METHODS)
+    if order is None:
+        order = 2 if method == "hmm" else 1
+    check_choice("order", order, (1, 2))
+    if method == "crf":
+        refuse_options(method, smoothing=smoothing)
+        return {"method": method, "order": int(order)}
+    refuse_options(method, **crf_only)
+    if smoothing is None:
+        smoothing = "kneser-ney"
+    added_count(smoothing)
+    return {"method": method, "order": int(order), "smoothing": smoothing}
+
+
+def added_count(smoothing: str) -> float | None:
+    """The k of "add-k", "add-1" or "add-0.5", and None for the methods that discount."""
+    if smoothing in ("kneser-ney", "good-turing"):
+        return None
+    if smoothing == "add-k":
+        return DEFAULT_ADDED_COUNT
+    if isinstance(smoothing, str) and smoothing.startswith("add-"):
+        number = smoothing.removeprefix("add-")
+        if number.replace(".", "", 1).isdecimal() and 0 < float(number) < inf:
+            return float(number)
+    raise InputError(
+        "smoothing must be 'kneser-ney', 'good-turing', 'add-k', or a positive k as in 'add-1', "
+        f"not {smoothing!r}"
+    )
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if value not in tuple(choices):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def check_positive(name: str, value: Any, whole: bool = False) -> None:
+    if not hasattr(value, "__index__" if whole else "__float__") or not 0 < value < inf:
+        kind = "integer" if whole else "number"
+        raise InputError(f"{name} must be a positive {kind}, not {value!r}")
+
+
+def refuse_options(method: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"method={method!r} has no use for {name}; leave it out")

@@ -1,0 +1,36 @@
+"""Corpora that count for more or less than others."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from hmmc.errors import InputTypeError
+from hmmc.text.options import check_positive
+
+
+class WeightedCorpus:
+    """Several corpora as one: `WeightedCorpus([(news, 1), (own, 5)])`."""
+
+    def __init__(self, parts: Iterable[tuple[Iterable[Any], float]]) -> None:
+        self.parts: list[tuple[Iterable[Any], float]] = []
+        for part in parts:
+            if not isinstance(part, tuple | list) or len(part) != 2:
+                raise InputTypeError("WeightedCorpus takes a list of (corpus, weight) pairs")
+            corpus, weight = part
+            check_positive("a corpus's weight", weight)
+            self.parts += [(inner, float(weight) * share) for inner, share in parts_of(corpus)]
+
+    def __iter__(self) -> Iterator[Any]:
+        for corpus, _ in self.parts:
+            yield from corpus
+
+
+def parts_of(corpus: Iterable[Any]) -> list[tuple[Iterable[Any], float]]:
+    """The (corpus, weight) pairs of any corpus."""
+    if isinstance(corpus, WeightedCorpus):
+        return corpus.parts
+    if isinstance(corpus, str | bytes) or not isinstance(corpus, Iterable):
+        raise InputTypeError(
+            f"a corpus is an iterable of sentences, not a {type(corpus).__name__}; "
+            "hmmc.read_corpus(path) reads one from a file"
+        )
+    return [(corpus, 1.0)]
