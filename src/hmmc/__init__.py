@@ -1,13 +1,41 @@
 """Fast hidden Markov models, with a Chinese word segmenter and a sequence tagger."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from hmmc.errors import Error, InputError, InputTypeError, ModelFileError
 from hmmc.loading import load
 
+if TYPE_CHECKING:
+    from hmmc.text.corpus import Corpus, read_corpus
+    from hmmc.text.schemes import Entity
+
 __version__ = "0.1.0"
 __all__ = [
+    "Corpus",
+    "Entity",
     "Error",
     "InputError",
     "InputTypeError",
     "ModelFileError",
     "load",
+    "read_corpus",
 ]
+
+# Imported at first use, so that a program pays only for the parts that it needs.
+_MODULE_OF = {
+    "Corpus": "hmmc.text.corpus",
+    "Entity": "hmmc.text.schemes",
+    "read_corpus": "hmmc.text.corpus",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'hmmc' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(_MODULE_OF[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

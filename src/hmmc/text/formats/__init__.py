@@ -1,0 +1,1 @@
+"""Parsers that turn blocks of lines into sentences, and the choice between them."""

@@ -1,0 +1,60 @@
+"""Tells a corpus's format from its first lines.
+
+Each test allows a few odd lines, so that the parser gets to name them in an error.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from hmmc.errors import InputError
+from hmmc.text.files import option_hint
+from hmmc.text.formats import columns
+
+# Not a fraction, a date or a URL.
+_TAGGED = re.compile(r"(?!\w+://[^/]*$).+/(?!\d+$)[^/]{1,24}")
+_MAX_MEAN_WORD_LENGTH = 15
+
+
+def detect_format(lines: Sequence[str], name: str) -> str:
+    layout = columns.Layout.of(lines)
+    if layout.is_numbered:
+        return "conllu" if layout.width == len(columns.CONLLU_COLUMNS) else "columns"
+
+    items = " ".join(lines).split()[:2000]
+    tagged_share = sum(bool(_TAGGED.fullmatch(item)) for item in items) / len(items)
+    if tagged_share > 0.6:
+        return "word/tag"
+
+    rows = columns.sample_rows(lines)
+    full_rows = [row for row in rows if len(row) == layout.width]
+    if layout.width > 1 and len(full_rows) > 0.6 * len(rows):
+        if columns.has_tags(full_rows):
+            return "columns"
+        if len(full_rows) >= 0.9 * len(rows) and _may_be_columns(lines, full_rows, layout):
+            raise _ambiguous(name, f"its lines have {layout.width} items each", "columns")
+    if tagged_share > 0.25:
+        raise _ambiguous(name, "only some of its words look like word/tag", "word/tag")
+    if len(items) == len(rows) or sum(map(len, items)) > _MAX_MEAN_WORD_LENGTH * len(items):
+        raise InputError(
+            f"{name} looks like unsegmented text or a word list, not words with spaces between; "
+            f"to read it as a corpus all the same, use {option_hint('format', 'words')}"
+        )
+    return "words"
+
+
+def _may_be_columns(
+    lines: Sequence[str], rows: Sequence[Sequence[str]], layout: columns.Layout
+) -> bool:
+    filled = [bool(line.strip()) for line in lines]
+    steps = list(pairwise(filled))
+    has_sentence_breaks = (True, True) in steps and (False, True) in steps[filled.index(True) :]
+    ends_in_ascii = all(row[-1].isascii() for row in rows)
+    return len(rows) > 1 and (has_sentence_breaks or ends_in_ascii or layout.is_tabbed)
+
+
+def _ambiguous(name: str, reason: str, other_format: str) -> InputError:
+    return InputError(
+        f"cannot tell the format of {name}, as {reason}; "
+        f"use {option_hint('format', other_format)} or --format words"
+    )
