@@ -1,7 +1,6 @@
 """Corpora of words or of tagged tokens, streamed from disk."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -75,9 +74,7 @@ class Corpus:
         if self.format == "word/tag":
             return slashed.pairs(self._blocks(), self.name)
         if self.format == "entities":
-            sample = islice(slashed.pairs(self._blocks(), self.name), _SAMPLE_SENTENCES)
-            tags = Counter(tag.lower() for sentence in sample for _, tag in sentence)
-            return entities.characters(self._blocks(), self.name, 5 * tags["o"] > tags.total())
+            return entities.characters(self._blocks(), self.name)
         return column_format.pairs(self._blocks(), self.name, self._layout, self._columns)
 
     def words(self) -> Iterator[list[str]]:
@@ -140,7 +137,7 @@ class Corpus:
         sequences = [[tag for _, tag in sentence] for sentence in sample]
         tags = {tag.upper() for tag in chain.from_iterable(sequences)}
         if tags <= _POSITION_TAGS and tags & {"B", "S"}:
-            return True
+            return 2 * lengths.count(1) > len(lengths)
         if lengths.count(1) < 0.95 * len(lengths) or not recognise(sequences):
             return False
         if "O" in tags:

@@ -76,15 +76,15 @@ class Scheme(NamedTuple):
 
     def _well_formed(self, tags: Sequence[str]) -> Iterator[Span]:
         for label, start, end in _chunks(tags):
-            starts_well = self.allows(tags[start - 1] if start else None, tags[start])
-            if self.name != "IOB1":
+            if self.name == "IOB1":
+                # A stray B is left out, and the I after it opens the span.
+                start += not self.allows(tags[start - 1] if start else None, tags[start])
+                is_whole = start < end
+            else:
                 opens = split_tag(tags[start])[0] in _OPENING
-                if opens and self.allows(tags[end - 1], None):
-                    yield label, start, end
-            elif starts_well:
+                is_whole = opens and self.allows(tags[end - 1], None)
+            if is_whole:
                 yield label, start, end
-            elif end - start > 1:  # In IOB1, the I after a stray B opens a span.
-                yield label, start + 1, end
 
 
 def split_tag(tag: str) -> tuple[str, str]:

@@ -13,6 +13,9 @@ from hmmc.text.schemes import recognise
 
 CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 DOCUMENT_START = "-DOCSTART-"
+_TOKEN_HEADINGS = frozenset({"char", "character", "form", "text", "token", "tokens", "word"})
+_TAG_HEADINGS = frozenset({"chunk", "label", "labels", "ner", "pos", "tag", "tags", "upos"})
+_LAST_HEADER_LINE = 10
 _ROW_ID = re.compile(r"\d+(?:[-.]\d+)?")
 
 
@@ -47,7 +50,8 @@ class Layout(NamedTuple):
 def sample_rows(lines: Iterable[str]) -> list[list[str]]:
     """The fields of the lines that are certainly no comments."""
     rows = (_split_at_tabs(line) if "\t" in line.strip() else line.split() for line in lines)
-    return [row for row in rows if row and not row[0].startswith(("#", DOCUMENT_START))]
+    kept = (row for row in rows if row and not row[0].startswith(("#", DOCUMENT_START)))
+    return [row for row in kept if not _is_header(row)]
 
 
 def has_tags(rows: Sequence[Sequence[str]]) -> bool:
@@ -63,13 +67,16 @@ def default_columns(
     rows = [row for row in sample_rows(lines) if len(row) == layout.width]
     if is_conllu:
         return (1, 4) if all(row[3] == "_" for row in rows) else (1, 3)
-    if not layout.is_numbered:
+    token = int(layout.is_numbered)
+    if layout.width == token + 2:
+        return token, token + 1
+    if layout.is_numbered and recognise([["B-X", *(row[2] for row in rows)]]):
+        return 1, 2  # Entity tags, then remarks, as in Universal NER.
+    if not layout.is_numbered and (len(layout.last_fields) > 1 or "O" in layout.last_fields):
         return 0, layout.width - 1
-    if layout.width == 3 or recognise([[*(row[2] for row in rows), "B-X"]]):
-        return 1, 2
     raise InputError(
         f"{name} has {layout.width} columns, and it is unclear which holds the tags; name the "
-        f"token's and the tag's, from 0, as in {option_hint('columns', '1,3')}"
+        f"token's and the tag's, from 0, as in {option_hint('columns', f'{token},{token + 1}')}"
     )
 
 
@@ -104,6 +111,7 @@ def pairs(
 def _sentences(blocks: Iterable[Block], name: str, layout: Layout) -> Iterator[list[list[str]]]:
     width, is_numbered = layout.width, layout.is_numbered
     rows: list[list[str]] = []
+    has_begun = False
     for block in blocks:
         for number, line in numbered_lines(block):
             fields = line.split()
@@ -114,6 +122,11 @@ def _sentences(blocks: Iterable[Block], name: str, layout: Layout) -> Iterator[l
                 continue
             if fields[0][0] == "#" and layout.is_comment(line, fields, not rows):
                 continue
+            if number <= _LAST_HEADER_LINE and _is_header(fields):
+                if has_begun:
+                    raise error_at(name, number, "a header must come first; remove the lines above")
+                continue
+            has_begun = True
             if len(fields) != width:
                 fields = _split_with_care(line, width, name, number)
             if is_numbered:
@@ -140,6 +153,11 @@ def _split_with_care(line: str, width: int, name: str, number: int) -> list[str]
 
 def _split_at_tabs(line: str) -> list[str]:
     return [field.strip(" ") or field for field in line.rstrip(" \t").split("\t") if field]
+
+
+def _is_header(fields: Sequence[str]) -> bool:
+    names = {field.lower() for field in fields}
+    return bool(names & _TOKEN_HEADINGS and names & _TAG_HEADINGS)
 
 
 def _is_tag_like(field: str) -> bool:

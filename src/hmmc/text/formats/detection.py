@@ -31,11 +31,12 @@ def detect_format(lines: Sequence[str], name: str) -> str:
     if layout.width > 1 and len(full_rows) > 0.6 * len(rows):
         if columns.has_tags(full_rows):
             return "columns"
-        if len(full_rows) >= 0.9 * len(rows) and _may_be_columns(lines, full_rows, layout):
+        if len(full_rows) > 1 and _may_be_columns(lines, rows, layout):
             raise _ambiguous(name, f"its lines have {layout.width} items each", "columns")
     if tagged_share > 0.25:
         raise _ambiguous(name, "only some of its words look like word/tag", "word/tag")
-    if len(items) == len(rows) or sum(map(len, items)) > _MAX_MEAN_WORD_LENGTH * len(items):
+    has_lone_items = sum(len(row) == 1 for row in rows) > 0.8 * len(rows)
+    if has_lone_items or sum(map(len, items)) > _MAX_MEAN_WORD_LENGTH * len(items):
         raise InputError(
             f"{name} looks like unsegmented text or a word list, not words with spaces between; "
             f"to read it as a corpus all the same, use {option_hint('format', 'words')}"
@@ -49,8 +50,8 @@ def _may_be_columns(
     filled = [bool(line.strip()) for line in lines]
     steps = list(pairwise(filled))
     has_sentence_breaks = (True, True) in steps and (False, True) in steps[filled.index(True) :]
-    ends_in_ascii = all(row[-1].isascii() for row in rows)
-    return len(rows) > 1 and (has_sentence_breaks or ends_in_ascii or layout.is_tabbed)
+    is_even_ascii = all(len(row) == layout.width and row[-1].isascii() for row in rows)
+    return has_sentence_breaks or is_even_ascii or layout.is_tabbed
 
 
 def _ambiguous(name: str, reason: str, other_format: str) -> InputError:

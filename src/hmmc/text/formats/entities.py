@@ -1,28 +1,45 @@
 """Characters with BIO entity tags, from `word/tag` text such as MSRA's and People's Daily's."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
-from hmmc.text.files import Block
+from hmmc.errors import InputError
+from hmmc.text.files import Block, option_hint
 from hmmc.text.formats import slashed
-from hmmc.text.schemes import Scheme, Span
+from hmmc.text.schemes import Scheme, Span, recognise
 
 _LABELS = {"nr": "PER", "ns": "LOC", "nt": "ORG"}
 _MAX_SURNAME_LENGTH = 2
+_SAMPLE_SENTENCES = 50
 
 
-def characters(
-    blocks: Iterable[Block], name: str, tags_are_labels: bool
-) -> Iterator[list[tuple[str, str]]]:
-    """`tags_are_labels` says that every tag but `o` marks one whole entity, as in MSRA."""
+def characters(blocks: Iterable[Block], name: str) -> Iterator[list[tuple[str, str]]]:
     blocks = ((number, _with_joined_compounds(text)) for number, text in blocks)
-    for sentence in slashed.pairs(blocks, name):
+    sentences = slashed.pairs(blocks, name)
+    sample = list(islice(sentences, _SAMPLE_SENTENCES))
+    find_spans = _span_finder([[tag for _, tag in sentence] for sentence in sample], name)
+    for sentence in chain(sample, sentences):
         text = "".join([word for word, _ in sentence])
-        spans = _labelled_spans(sentence) if tags_are_labels else _name_spans(sentence)
-        yield list(zip(text, Scheme("BIO").tags(spans, len(text)), strict=True))
+        yield list(zip(text, Scheme("BIO").tags(find_spans(sentence), len(text)), strict=True))
+
+
+def _span_finder(
+    sample: list[list[str]], name: str
+) -> Callable[[list[tuple[str, str]]], Iterable[Span]]:
+    tags = {tag.lower() for tag in chain.from_iterable(sample)}
+    if "o" in tags and not tags & {"n", "v"} and not recognise(sample):
+        return _labelled_spans
+    if tags & {"n", "v", *_LABELS}:
+        return _name_spans
+    raise InputError(
+        f"{name} marks names neither as word/nr, /ns and /nt nor as word/LABEL among word/o; "
+        f"to read its tags as they are, use {option_hint('format', 'word/tag')}"
+    )
 
 
 def _labelled_spans(sentence: list[tuple[str, str]]) -> Iterator[Span]:
+    """Every tag but `o` marks one whole entity, as in MSRA."""
     start = 0
     for word, tag in sentence:
         if tag not in ("o", "O"):

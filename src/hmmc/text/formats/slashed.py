@@ -2,13 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from hmmc.text.files import Block, error_at, numbered_lines, option_hint
 
-# The second branch takes an item that lacks a word or a tag, and leaves the groups empty.
-_PAIR = re.compile(r"(\S+)/([^\s/]++)(?!\S)\s*|\S+")
-_WORD = re.compile(r"(\S+)/[^\s/]++(?!\S)\s*|\S+")
 _LINE_ID = re.compile(r"\n[ \t]*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
 # A bracket that a slash follows is a word, as in `[/w`, unless it closes `[a/n b/n]/nt`.
 COMPOUND = re.compile(
@@ -18,11 +14,11 @@ COMPOUND = re.compile(
 
 
 def pairs(blocks: Iterable[Block], name: str) -> Iterator[list[tuple[str, str]]]:
-    return _parse(blocks, name, _PAIR, ("", ""))
+    return (list(zip(*sentence, strict=True)) for sentence in _words_and_tags(blocks, name))
 
 
 def words(blocks: Iterable[Block], name: str) -> Iterator[list[str]]:
-    return _parse(blocks, name, _WORD, "")
+    return (words for words, _ in _words_and_tags(blocks, name))
 
 
 def without_line_ids(text: str) -> str:
@@ -44,15 +40,24 @@ def without_compounds(text: str) -> str:
     return text
 
 
-def _parse(
-    blocks: Iterable[Block], name: str, item: re.Pattern[str], malformed: object
-) -> Iterator[list[Any]]:
+def _words_and_tags(blocks: Iterable[Block], name: str) -> Iterator[tuple[list[str], list[str]]]:
     for first, text in blocks:
         for number, line in numbered_lines((first, without_compounds(without_line_ids(text)))):
-            sentence = item.findall(line)
-            if malformed in sentence:
-                culprit = line.split()[sentence.index(malformed)][:40]
-                remedy = f"mend it or, for text without tags, use {option_hint('format', 'words')}"
-                raise error_at(name, number, f"{culprit!r} is not word/tag; {remedy}")
-            if sentence:
-                yield sentence
+            # Most lines have one slash in each item, and are split without a loop over them.
+            spaced = line.replace("/", " / ")
+            parts, n_slashes = spaced.split(), (len(spaced) - len(line)) // 2
+            if len(parts) != 3 * n_slashes or parts[1::3].count("/") != n_slashes:
+                parts = _split_each_item(line, name, number)
+            if parts:
+                yield parts[::3], parts[2::3]
+
+
+def _split_each_item(line: str, name: str, number: int) -> list[str]:
+    parts: list[str] = []
+    for item in line.split():
+        word, slash, tag = item.rpartition("/")
+        if not word or not tag:
+            remedy = f"mend it or, for text without tags, use {option_hint('format', 'words')}"
+            raise error_at(name, number, f"{item[:40]!r} is not word/tag; {remedy}")
+        parts += word, slash, tag
+    return parts
