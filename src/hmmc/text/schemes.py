@@ -101,6 +101,11 @@ def recognise(sequences: Iterable[Sequence[str]]) -> Scheme | None:
         if not all(map(_is_span_tag, set(tags))):
             return None
         moves.update(pairwise(chain([None], tags, [None])))
+    return recognise_moves(moves)
+
+
+def recognise_moves(moves: Counter[tuple[str | None, str | None]]) -> Scheme | None:
+    """The same from how often each span tag follows each other, with None at a sentence's edges."""
     marks = sorted({tag for _, tag in moves if tag and tag not in "Oo"})
     if not marks:
         return None
