@@ -9,6 +9,8 @@ from hmmc.loading import load
 if TYPE_CHECKING:
     from hmmc.text.corpus import Corpus, read_corpus
     from hmmc.text.schemes import Entity
+    from hmmc.text.segmenter import Segmenter, Spans
+    from hmmc.text.weighting import WeightedCorpus
 
 __version__ = "0.1.0"
 __all__ = [
@@ -18,6 +20,9 @@ __all__ = [
     "InputError",
     "InputTypeError",
     "ModelFileError",
+    "Segmenter",
+    "Spans",
+    "WeightedCorpus",
     "load",
     "read_corpus",
 ]
@@ -26,6 +31,9 @@ __all__ = [
 _MODULE_OF = {
     "Corpus": "hmmc.text.corpus",
     "Entity": "hmmc.text.schemes",
+    "Segmenter": "hmmc.text.segmenter",
+    "Spans": "hmmc.text.segmenter",
+    "WeightedCorpus": "hmmc.text.weighting",
     "read_corpus": "hmmc.text.corpus",
 }
 

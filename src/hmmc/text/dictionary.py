@@ -7,6 +7,7 @@ from typing import Any
 
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import StrPath
+from hmmc.text.files import error_at, read_lines
 from hmmc.text.upos import JIEBA_TO_UPOS
 
 Entry = tuple[str, int | None, str | None]
@@ -21,13 +22,12 @@ def read_entries(source: WordList, encoding: str = "utf-8-sig") -> Iterator[Entr
     Tags come in lower case.
     """
     if isinstance(source, str | os.PathLike):
-        with open(source, encoding=encoding) as lines:
-            for number, line in enumerate(lines, 1):
-                try:
-                    if entry := _parse(line):
-                        yield entry
-                except InputError as error:
-                    raise InputError(f"{os.fspath(source)}, line {number}: {error}") from None
+        for number, line in read_lines(source, encoding):
+            try:
+                if entry := _parse(line):
+                    yield entry
+            except InputError as error:
+                raise error_at(source, number, str(error)) from None
     elif isinstance(source, Iterable):
         for item in source:
             yield (

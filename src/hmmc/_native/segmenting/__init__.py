@@ -1,0 +1,1 @@
+"""The path from a string's buffer to its words."""

@@ -1,0 +1,2 @@
+MAX_LENGTH: int
+ROLES: dict[str, int]

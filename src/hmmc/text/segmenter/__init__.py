@@ -1,0 +1,5 @@
+"""The word segmenter."""
+
+from hmmc.text.segmenter.model import Segmenter, Spans
+
+__all__ = ["Segmenter", "Spans"]
