@@ -3,11 +3,15 @@ import os
 import pickle
 import subprocess
 import sys
+from contextlib import suppress
 from itertools import chain
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import hmmc
+from hmmc.text.corpus import FORMATS
 
 TAGGED = [[("我", "r"), ("爱", "v"), ("北京", "ns")], [("好", "a"), ("。", "w")]]
 WORDS = [["我", "爱", "北京"], ["好", "。"]]
@@ -194,6 +198,18 @@ def test_entities_come_from_word_tags(read, text, tags):
 def test_bad_or_ambiguous_input_names_the_cause(read, content, options, message):
     with pytest.raises(hmmc.InputError, match=message):
         list(read(content, **options))
+
+
+PIECES = [*"\n\n  \t/[]#_=1²中BEOn", "2-3", "-DOCSTART-", "B-X", "word", "tag", "/n]nt", CONLLU]
+
+
+@given(st.lists(st.sampled_from(PIECES)), st.sampled_from([None, *FORMATS]))
+def test_any_text_gives_sentences_or_an_input_error(tmp_path_factory, pieces, format):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text("".join(pieces), encoding="utf-8")
+    with suppress(hmmc.InputError):
+        corpus = hmmc.read_corpus(path, format)
+        assert all(sentence and all(sentence) for sentence in chain(corpus, corpus.words()))
 
 
 @pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="no path names a pipe here")

@@ -1,0 +1,3 @@
+from hmmc.cli import main
+
+raise SystemExit(main())
