@@ -39,7 +39,7 @@ def cases(data: Path) -> Iterator[Case]:
         }
         for size, n_bytes in SIZES.items():
             fill(source, lines, n_bytes)
-            yield Case(f"segment {size}", entrants, source.stat().st_size, "B", agree=same_text)
+            yield Case(f"segment {size}", entrants, source.stat().st_size, "bytes", same_text)
 
 
 def fill(path: Path, lines: list[bytes], n_bytes: int) -> None:

@@ -74,6 +74,11 @@ def test_a_mistake_gets_one_line(error_of, line, message):
     assert message in error_of(line)
 
 
+@posix_only
+def test_a_closed_standard_input_gets_one_line(error_of):
+    assert "Bad file descriptor" in error_of(SEGMENT, preexec_fn=lambda: os.close(0))
+
+
 def test_appending_to_the_input_is_refused(error_of, tmp_path):
     path = tmp_path / "text.txt"
     path.write_text(TEXT, encoding="utf-8")

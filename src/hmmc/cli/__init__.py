@@ -1,7 +1,6 @@
 """The `hmmc` command. Each command's module has `add_parser`, which sets the function to `run`."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -34,10 +33,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except BrokenPipeError:
         return _PIPE_CLOSED
-    except hmmc.Error as error:
+    except (hmmc.Error, UnicodeError) as error:
         return _fail(str(error))
     except OSError as error:
-        place = "" if error.filename is None else f"{os.fsdecode(error.filename)}: "
+        place = f"{error.filename}: " if isinstance(error.filename, str) else ""
         return _fail(f"{place}{error.strerror or error}")
     except MemoryError:
         return _fail("out of memory")
