@@ -1,10 +1,17 @@
 """Turns cuts into Python objects. Making a str costs more than finding it, so short ones are kept."""
 
-from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.list cimport PyList_New
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_INCREF, Py_XDECREF
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_Substring
+from cpython.ref cimport Py_XDECREF, Py_XINCREF
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from libc.stdint cimport uint8_t, uint16_t, uint64_t
+
+from hmmc._native.table cimport prefetch
+
+
+cdef extern from "Python.h":
+    PyObject* substring "PyUnicode_Substring"(PyObject*, Py_ssize_t, Py_ssize_t) except NULL
+    void PyList_SET_ITEM(object, Py_ssize_t, PyObject*)
 
 
 ctypedef fused Char:
@@ -16,10 +23,12 @@ ctypedef fused Char:
 cdef enum:
     CACHE_BITS = 14
     CHAR_BITS = 20  # three characters and a length fill a key
+    UNCACHED = 1  # the key of any other word
+    RUN = 64
 
 
 cdef struct Cached:
-    uint64_t key
+    uint64_t key  # shifted left, over a bit that says it was used
     PyObject* word
 
 
@@ -37,33 +46,51 @@ cdef list make_words(str text, const uint32_t* ends, Py_ssize_t n_words):
 
 
 cdef inline list slice_words(str text, const Char* chars, const uint32_t* ends, Py_ssize_t n_words):
+    # Entries, then the objects in them, are each prefetched a whole pass before they are used.
     cdef list words = PyList_New(n_words)
-    cdef Py_ssize_t i
-    cdef uint32_t start = 0, end
-    cdef uint64_t first, middle, last, key
-    cdef Cached* cached
-    for i in range(n_words):
-        end = ends[i]
-        first, middle, last = chars[start], chars[(start + end) >> 1], chars[end - 1]
-        if end - start > 3 or (first | middle | last) >> CHAR_BITS:
-            word = PyUnicode_Substring(text, start, end)
-        else:
-            key = (((<uint64_t>(end - start) << CHAR_BITS | first) << CHAR_BITS) | middle)
-            key = key << CHAR_BITS | last
-            cached = cache + (key * 0x9E3779B97F4A7C15ULL >> 64 - CACHE_BITS)
-            if cached.key != key:
-                remember(cached, key, PyUnicode_Substring(text, start, end))
-            word = <object>cached.word
-        Py_INCREF(word)
-        PyList_SET_ITEM(words, i, word)
-        start = end
+    cdef uint64_t keys[RUN]
+    cdef Py_ssize_t first = 0, i, n
+    cdef uint32_t start = 0, next_start = 0
+    while first < n_words:
+        n = min(<Py_ssize_t>RUN, n_words - first)
+        for i in range(n):
+            keys[i] = key_of(chars + next_start, ends[first + i] - next_start)
+            next_start = ends[first + i]
+            prefetch(entry_for(keys[i]))
+        for i in range(n):
+            prefetch(entry_for(keys[i]).word)
+        for i in range(n):
+            PyList_SET_ITEM(words, first + i, word_for(keys[i], text, start, ends[first + i]))
+            start = ends[first + i]
+        first += RUN
     return words
 
 
-cdef inline void remember(Cached* cached, uint64_t key, word) noexcept:
-    Py_INCREF(word)
-    Py_XDECREF(cached.word)
-    cached.key, cached.word = key, <PyObject*>word
+cdef inline uint64_t key_of(const Char* chars, uint64_t length) noexcept:
+    cdef uint64_t first = chars[0], middle = chars[length >> 1], last = chars[length - 1]
+    cdef uint64_t key = ((length << CHAR_BITS | first) << CHAR_BITS | middle) << CHAR_BITS | last
+    return key if (length >> 2 | (first | middle | last) >> CHAR_BITS) == 0 else UNCACHED
+
+
+cdef inline Cached* entry_for(uint64_t key) noexcept:
+    return cache + (key * 0x9E3779B97F4A7C15ULL >> 64 - CACHE_BITS)
+
+
+cdef inline PyObject* word_for(uint64_t key, str text, uint32_t start, uint32_t end) except NULL:
+    """A new reference. A word that was used since the last miss on its entry stays for now."""
+    cdef Cached* cached = entry_for(key)
+    if cached.key >> 1 == key:
+        cached.key |= 1
+        Py_XINCREF(cached.word)
+        return cached.word
+    cdef PyObject* word = substring(<PyObject*>text, start, end)
+    if cached.key & 1:
+        cached.key -= 1
+    elif key != UNCACHED:
+        Py_XINCREF(word)
+        Py_XDECREF(cached.word)
+        cached.key, cached.word = key << 1, word
+    return word
 
 
 cdef list make_spans(const uint32_t* ends, Py_ssize_t n_words):
@@ -73,7 +100,7 @@ cdef list make_spans(const uint32_t* ends, Py_ssize_t n_words):
     for i in range(n_words):
         end = ends[i]
         span = start, end
-        Py_INCREF(span)
-        PyList_SET_ITEM(spans, i, span)
+        Py_XINCREF(<PyObject*>span)
+        PyList_SET_ITEM(spans, i, <PyObject*>span)
         start = end
     return spans
