@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hmmc.text.counts import Events, Floats, Keys, low_bits, runs
 from hmmc.text.options import added_count
@@ -42,13 +43,14 @@ def smooth(
     n_outcomes: int,
     method: str,
     base: Base | None = None,
-    drop_singletons: bool = False,
+    drop_singletons: bool | NDArray[np.bool_] = False,
 ) -> list[Level]:
     """One level for each width in `context_bits`, which ascend to the keys' whole context.
 
     The shortest context backs off to `base`, a probability or a function of that level's keys,
     which is uniform over `n_outcomes` by default. `drop_singletons` gives all the mass of events
-    seen once under the longest context to the level below, and leaves them out.
+    seen once under the longest context to the level below, and leaves them out. It may be a
+    mask of the events to treat so.
     """
     keys, counts = events
     if added_count(method) is None and len(counts):
@@ -69,8 +71,8 @@ def smooth(
     probs = _base_probs(1 / n_outcomes if base is None else base, keys)
     for bits, (keys, counts, parents) in zip(context_bits, reversed(chain), strict=True):
         kept = counts - _discounts(counts, method)
-        if drop_singletons and bits == context_bits[-1]:
-            kept[counts <= 1] = 0
+        if bits == context_bits[-1]:
+            kept[(counts <= 1) & drop_singletons] = 0
         contexts = keys >> np.uint64(outcome_bits)
         starts, lengths = runs(contexts)
         unseen = (added_count(method) or 0.0) * n_outcomes

@@ -74,9 +74,14 @@ def _estimate_textbook(
 def _estimate_hmm(events: Events, codes: Keys, tag_set: TagSet, training: Settings) -> NgramScores:
     order, n_outcomes = training["order"], 2 * (len(codes) + 1)
     context_bits = [_OPENING.bits + _PAIR_BITS * back for back in range(order + 1)]
-    levels = smooth(
-        events, _PAIR_BITS, context_bits, n_outcomes, training["smoothing"], None, order == 2
-    )
+    # Trigrams seen once are most of the table, and help only where they lie inside a word.
+    _, first_tag, _, last_tag, _, _, tag = unpack(events.keys, LAYOUTS["steps"])
+    if tag_set.marks_ends:
+        crosses_words = np.maximum(first_tag, last_tag) >= len(tag_set.inner)
+    else:
+        crosses_words = np.minimum(last_tag, tag) == 0
+    method, dropped = training["smoothing"], crosses_words & (order == 2)
+    levels = smooth(events, _PAIR_BITS, context_bits, n_outcomes, method, drop_singletons=dropped)
     edge_tags, openings = _edge_tags(tag_set, tag_set.n_edges)
     tables = []
     for n, level in enumerate(levels, 1):
