@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from hmmc.text.corpus import Corpus, read_corpus
     from hmmc.text.schemes import Entity
     from hmmc.text.segmenter import Segmenter, Spans
+    from hmmc.text.tagger import Tagger
     from hmmc.text.weighting import WeightedCorpus
 
 __version__ = "0.1.0"
@@ -22,6 +23,7 @@ __all__ = [
     "ModelFileError",
     "Segmenter",
     "Spans",
+    "Tagger",
     "WeightedCorpus",
     "load",
     "read_corpus",
@@ -33,6 +35,7 @@ _MODULE_OF = {
     "Entity": "hmmc.text.schemes",
     "Segmenter": "hmmc.text.segmenter",
     "Spans": "hmmc.text.segmenter",
+    "Tagger": "hmmc.text.tagger",
     "WeightedCorpus": "hmmc.text.weighting",
     "read_corpus": "hmmc.text.corpus",
 }

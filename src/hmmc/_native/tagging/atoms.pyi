@@ -1,0 +1,6 @@
+from typing import Any
+
+ATOMS: tuple[str, ...]
+
+def text_atom(text: str) -> int: ...
+def fill_atoms(tokens: list[Any], n_fields: int, atoms: Any) -> None: ...

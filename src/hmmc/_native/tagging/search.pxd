@@ -1,0 +1,64 @@
+from cpython.object cimport PyObject
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+from hmmc._native.tagging.scorer cimport Scorer
+from hmmc._native.tagging.tables cimport (
+    AFTER_ONE, AFTER_TWO, PAIR, STATE_BITS, TRIPLE, UNITS_PER_NAT, Tables, cell,
+)
+
+
+# A state that a token may be in. At order 2, each previous state has a node of its own.
+cdef struct Node:
+    float score  # of the best path here, relative to the best of the step
+    uint16_t state
+    uint16_t previous
+    Py_ssize_t back
+
+
+cdef struct Search:
+    Scorer scorer
+    float beam
+    Py_ssize_t max_nodes  # that survive a step
+    uint16_t* all_states
+    Node* nodes
+    Py_ssize_t node_capacity
+    Py_ssize_t* starts  # of each step's nodes; step 0 comes before the first token
+    Py_ssize_t start_capacity
+    Py_ssize_t work  # since the last look for Ctrl-C
+
+
+cdef class Workspace:
+    cdef Search search
+    cdef Tables tables
+    cdef tuple checked(self, tokens)
+    cdef const uint8_t* allowed_states(self, bytes allowed, Py_ssize_t n_tokens) except? NULL
+
+
+cdef int best_path(
+    Search* search, PyObject** tokens, Py_ssize_t n_tokens, const uint8_t* allowed, uint16_t* path
+) except -1 nogil
+
+
+cdef inline int cells_of(const Scorer* scorer, int kind, uint64_t states) noexcept nogil:
+    cdef int i, units = 0
+    for i in range(scorer.model.n_templates[kind]):
+        units += cell(scorer.model, scorer.keys[kind][i], states)
+    return units
+
+
+# The move from a node into a state scores the transition and the state's row, and these three.
+
+cdef inline float leaving_score(const Scorer* scorer, const Node* node) noexcept nogil:
+    return <float>(
+        cells_of(scorer, AFTER_ONE, node.state)
+        + cells_of(scorer, AFTER_TWO, <uint32_t>node.previous << STATE_BITS | node.state)
+    ) / UNITS_PER_NAT
+
+
+cdef inline float pair_score(const Scorer* scorer, uint32_t previous, int state) noexcept nogil:
+    return <float>cells_of(scorer, PAIR, previous << STATE_BITS | state) / UNITS_PER_NAT
+
+
+cdef inline float triple_score(const Scorer* scorer, const Node* node, int state) noexcept nogil:
+    cdef uint64_t history = <uint32_t>node.previous << STATE_BITS | node.state
+    return <float>cells_of(scorer, TRIPLE, history << STATE_BITS | state) / UNITS_PER_NAT

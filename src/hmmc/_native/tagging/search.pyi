@@ -1,0 +1,4 @@
+from hmmc._native.tagging.tables import Tables
+
+class Workspace:
+    def __init__(self, tables: Tables, margin: float, beam: float, max_nodes: int) -> None: ...

@@ -1,0 +1,15 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmc._native.tagging.search import Workspace
+
+def lattice_of(
+    workspace: Workspace, tokens: Sequence[Any], allowed: bytes | None
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]: ...
+def scores_of(workspace: Workspace, tokens: Sequence[Any]) -> NDArray[np.float32]: ...
+def keys_of(
+    workspace: Workspace, sentences: list[Any], with_end: bool = False
+) -> NDArray[np.uint64]: ...

@@ -1,0 +1,112 @@
+"""Shows NumPy what the search sees: its lattice, each state's scores, each template's keys."""
+
+from cpython.object cimport PyObject
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, uint16_t, uint64_t
+
+from hmmc._native.tagging.atoms cimport items_of
+from hmmc._native.tagging.scorer cimport Scorer, Step, score_step
+from hmmc._native.tagging.search cimport (
+    Node, Search, Workspace, best_path, leaving_score, pair_score, triple_score,
+)
+from hmmc._native.tagging.tables cimport BOUNDARY, N_KINDS, Model, Template, key_of
+
+import numpy as np
+
+from hmmc.errors import InputError
+
+cdef Py_ssize_t MAX_LATTICE_CELLS = 1 << 27
+
+
+def lattice_of(Workspace workspace not None, tokens, bytes allowed):
+    """The nodes that survive the search, and the scores of all moves between them.
+
+    Returns states (T + 1, K) and moves (T + 1, K, K), padded with BOUNDARY and -inf. The last step
+    is the move to the sentence's end, and the first comes from node 0.
+    """
+    cdef tuple sentence = checked(workspace, tokens)
+    cdef Search* search = &workspace.search
+    cdef PyObject** items = items_of(<PyObject*>sentence)
+    cdef Py_ssize_t position, n_tokens = len(sentence), width = 1
+    cdef uint16_t[::1] path = np.empty(n_tokens + 1, np.uint16)
+    cdef Step step
+    best_path(search, items, n_tokens, workspace.allowed_states(allowed, n_tokens), &path[0])
+    for position in range(n_tokens + 1):
+        width = max(width, search.starts[position + 2] - search.starts[position + 1])
+    if n_tokens * width * width > MAX_LATTICE_CELLS:
+        raise InputError(
+            f"a sentence of {n_tokens:,} tokens is too long to weigh every tag of; "
+            f"split it into sentences of at most {MAX_LATTICE_CELLS // (width * width):,}"
+        )
+    cdef int32_t[:, ::1] states = np.zeros((n_tokens + 1, width), np.int32)
+    cdef double[:, :, ::1] moves = np.full((n_tokens + 1, width, width), -INFINITY)
+    for position in range(n_tokens + 1):
+        step = score_step(&search.scorer, items, n_tokens, position)
+        fill_step(search, position, &step, states[position], moves[position])
+    return states.base, moves.base
+
+
+cdef void fill_step(
+    const Search* search, Py_ssize_t position, const Step* step, int32_t[::1] states,
+    double[:, ::1] moves,
+) noexcept:
+    cdef const Scorer* scorer = &search.scorer
+    cdef const Model* model = scorer.model
+    cdef const Py_ssize_t* starts = search.starts + position
+    cdef const Node* before
+    cdef const Node* after
+    cdef Py_ssize_t i, j
+    for j in range(starts[2] - starts[1]):
+        after = &search.nodes[starts[1] + j]
+        states[j] = after.state
+        for i in range(starts[1] - starts[0]):
+            before = &search.nodes[starts[0] + i]
+            if model.order == 1 or before.state == after.previous:
+                moves[i, j] = (
+                    <double>model.transitions[before.state * model.n_states + after.state]
+                    + leaving_score(scorer, before) + pair_score(scorer, before.state, after.state)
+                    + (triple_score(scorer, before, after.state) if model.order == 2 else 0)
+                    + (step.constant + step.scores[after.state] if after.state != BOUNDARY else 0)
+                )
+
+
+def scores_of(Workspace workspace not None, tokens):
+    """The sum of rows for each token and state, (T, n_states)."""
+    cdef tuple sentence = checked(workspace, tokens)
+    cdef Py_ssize_t position, state, n_tokens = len(sentence)
+    cdef float[:, ::1] scores = np.empty((n_tokens, workspace.tables.model.n_states), np.float32)
+    cdef PyObject** items = items_of(<PyObject*>sentence)
+    cdef Step step
+    for position in range(n_tokens):
+        step = score_step(&workspace.search.scorer, items, n_tokens, position)
+        for state in range(scores.shape[1]):
+            scores[position, state] = step.scores[state] + step.constant
+    return scores.base
+
+
+def keys_of(Workspace workspace not None, list sentences not None, bint with_end=False):
+    """Each template's key at each token and, if asked, each sentence's end: (n_templates, T)."""
+    cdef list checked_sentences = [checked(workspace, tokens) for tokens in sentences]
+    cdef Py_ssize_t position, column = 0
+    cdef Py_ssize_t n_columns = sum(map(len, checked_sentences)) + with_end * len(sentences)
+    cdef uint64_t[:, ::1] keys = np.empty((workspace.tables.n_templates, n_columns), np.uint64)
+    cdef Scorer* scorer = &workspace.search.scorer
+    cdef const Template* template
+    cdef tuple sentence
+    cdef int kind, i
+    for sentence in checked_sentences:
+        for position in range(len(sentence) + with_end):
+            score_step(scorer, items_of(<PyObject*>sentence), len(sentence), position)
+            for kind in range(N_KINDS):
+                for i in range(scorer.model.n_templates[kind]):
+                    template = &scorer.model.templates[kind][i]
+                    keys[template.number, column] = key_of(template, scorer.window)
+            column += 1
+    return keys.base
+
+
+cdef tuple checked(Workspace workspace, tokens):
+    cdef tuple sentence = workspace.checked(tokens)
+    if sentence is None:
+        raise TypeError("the tokens do not fit the model")
+    return sentence

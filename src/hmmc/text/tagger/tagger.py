@@ -1,0 +1,261 @@
+"""The public class."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from math import exp
+from typing import TYPE_CHECKING, Any, Self
+
+from hmmc._native.tagging.decoder import Decoder
+from hmmc.errors import InputError, InputTypeError
+from hmmc.storage import ModelFile
+from hmmc.text.model import Settings, TextModel
+from hmmc.text.options import check_positive, training_settings
+from hmmc.text.schemes import Entity, Scheme
+from hmmc.text.tagger import raw_text
+from hmmc.text.tagger.fixing import Fixed, Fixer
+from hmmc.text.tagger.opening import EXACT, Pruning, open_tables, unknown_token
+from hmmc.text.tagger.tokens import (
+    Sentence,
+    Token,
+    checked_tokens,
+    describe_form,
+    listed,
+    split_pairs,
+    tagged_sentences,
+    word_of,
+)
+from hmmc.text.upos import JIEBA_TO_UPOS
+
+if TYPE_CHECKING:
+    from hmmc.text.counts import Counts
+    from hmmc.text.dictionary import WordList
+    from hmmc.text.reports import TaggingReport
+    from hmmc.text.segmenter import Segmenter
+    from hmmc.text.tagger.lattices import Lattices
+    from hmmc.text.weighting import WeightedCorpus
+
+SPACE_TAG = "SPACE"
+_find_space = re.compile(r"\s").search
+
+
+class Tagger(TextModel):
+    """Gives each token of a sentence a tag. Threads may share one.
+
+    A token is a str, a tuple of them such as (word, part of speech) or, for a CRF, a dict of
+    features. A tagger that was trained on single characters also takes a str as a sentence.
+
+    Attributes:
+        tags: every tag that it can give.
+        scheme: how the tags mark spans, or None.
+        n_fields: 1 for tokens that are a str, the length of a tuple, or 0 for dicts.
+        is_character_level: whether it was trained on single characters.
+    """
+
+    _kind = "tagger"
+
+    def __init__(self, file: ModelFile) -> None:
+        super().__init__(file)
+        with file.checking():
+            settings = file.settings
+            self._tables = open_tables(file)
+            self._state_tags = [str(state)[1:] for state in settings["states"]]
+            self.tags = tuple(sorted(set(self._state_tags[1:])))
+            self.scheme = Scheme(*settings["scheme"]) if settings["scheme"] else None
+            self.n_fields = int(settings["n_fields"])
+            self.is_character_level = bool(settings["is_character_level"])
+            self._checked = partial(_as_tokens, self.n_fields, self.is_character_level)
+            self._decoder = self._open_decoder(settings["pruning"])
+
+    @classmethod
+    def train(
+        cls,
+        sentences: Iterable[Any],
+        method: str = "hmm",
+        order: int | None = None,
+        smoothing: str | None = None,
+        lexicon: WordList | None = None,
+    ) -> Self:
+        """Learn from a corpus, or from any iterable of lists of (token, tag)."""
+        training = training_settings(method, order, smoothing, lexicon=lexicon)
+        return cls(cls._compile(cls._count_corpus(sentences, training), training))
+
+    def tag(
+        self, tokens: Sequence[Token], fixed: Fixed | None = None, *, exact: bool = False
+    ) -> list[str]:
+        """The best tag for each token.
+
+        `fixed` gives some tokens' tags, by index or as a list with None for the others.
+        `exact` tries every tag at every token, which is slow and seldom changes the answer.
+        """
+        decoder = self._exact_decoder if exact else self._decoder
+        if fixed is None:
+            return decoder.tag(tokens)
+        tokens = listed(tokens, "tokens", splits_text=self.is_character_level)
+        return decoder.tag(tokens, self._fixer.allowed(fixed, len(tokens)))
+
+    def tag_batch(
+        self, sentences: Iterable[Sequence[Token]], n_threads: int | None = None
+    ) -> list[list[str]]:
+        """`tag` for each sentence, in parallel."""
+        return self._decoder.tag_batch(listed(sentences, "sentences", subject="a batch"), n_threads)
+
+    def tag_text(self, text: str, segmenter: Segmenter) -> list[tuple[str, str]]:
+        """Cut a text and tag its words. User words keep their tags, and whitespace gets SPACE."""
+        if self.n_fields != 1:
+            raise InputError(f"cannot tag text: each token must be {describe_form(self.n_fields)}")
+        pieces = segmenter.cut(text)
+        words = [piece for piece in pieces if not piece.isspace()] if _find_space(text) else pieces
+        user_tags = segmenter.word_tags(words)
+        tags = self._honour(words, user_tags) if user_tags else self._decoder.tag(words)
+        if len(words) < len(pieces):
+            next_tag = iter(tags).__next__
+            tags = [SPACE_TAG if piece.isspace() else next_tag() for piece in pieces]
+        return list(zip(pieces, tags))  # noqa: B905 - the keyword would cost as much as a word
+
+    def entities(
+        self, tokens: str | Sequence[Token], segmenter: Segmenter | None = None
+    ) -> list[Entity]:
+        """The spans that the tags mark. Offsets count characters in a str, and otherwise tokens.
+
+        A tagger of words splits a str at spaces and punctuation, or else with `segmenter`.
+        """
+        if self.scheme is None:
+            raise InputError("this tagger finds no entities: its tags are not like B-PER and I-PER")
+        if segmenter is not None and (self.is_character_level or not isinstance(tokens, str)):
+            raise InputError("segmenter is only of use to a tagger of words that is given a str")
+        if isinstance(tokens, str) and self.n_fields == 1:
+            spans = self._spans_in_text(tokens, segmenter, self.scheme)
+            return [Entity(tokens[start:end], label, start, end) for label, start, end in spans]
+        tokens = listed(tokens, "tokens")
+        join = "".join if self.is_character_level else raw_text.join_words
+        return [
+            Entity(join(map(word_of, tokens[start:end])), label, start, end)
+            for label, start, end in self.scheme.spans(self._decoder.tag(tokens))
+        ]
+
+    def probabilities(
+        self, tokens: Sequence[Token], fixed: Fixed | None = None
+    ) -> list[dict[str, float]]:
+        """For each token, the probability of each tag, highest first."""
+        return self._lattices.probabilities(*self._prepared(tokens, fixed))
+
+    def nbest(
+        self, tokens: Sequence[Token], k: int, fixed: Fixed | None = None
+    ) -> list[tuple[list[str], float]]:
+        """The k best taggings, each with the logarithm of its probability given the tokens."""
+        check_positive("k", k, whole=True)
+        return self._lattices.nbest(*self._prepared(tokens, fixed), k)
+
+    def perplexity(self, sentences: Iterable[Sequence[Token]]) -> float:
+        """Per token, over all taggings. A sentence's end counts as one more token, and all that
+        training did not see count as one and the same.
+        """
+        if self._training["method"] == "crf":
+            raise InputError("a CRF has no perplexity: it models tags, and not the text")
+        unknown, log_prob, n_steps = unknown_token(self.n_fields), 0.0, 0
+        for number, sentence in enumerate(listed(sentences, "sentences", subject="a batch")):
+            tokens = [
+                t if self._tables.knows(t) else unknown for t in self._checked(sentence, number)
+            ]
+            if tokens:
+                log_prob += self._lattices.log_total(tokens)
+                n_steps += len(tokens) + 1
+        if not n_steps:
+            raise InputError("there are no tokens to measure perplexity on")
+        return exp(-log_prob / n_steps)
+
+    def evaluate(self, gold: Iterable[Any]) -> TaggingReport:
+        """Accuracy, scores by tag and by kind of entity, and the commonest confusions."""
+        from hmmc.text.metrics import score_tags
+
+        sentences = listed(gold, "sentences", subject="the gold data")
+        split = [split_pairs(pairs, number) for number, pairs in enumerate(sentences)]
+        predicted = self.tag_batch([tokens for tokens, _ in split])
+        pairs = [list(zip(tokens, tags, strict=True)) for tokens, tags in split]
+        return score_tags(pairs, predicted, self.knows if self.n_fields else None, self.scheme)
+
+    def knows(self, token: Token) -> bool:
+        """Whether the token was in the training data."""
+        return self._tables.knows(token) or self._tables.knows(self._checked([token])[0])
+
+    def _honour(self, words: list[str], user_tags: Sequence[str | None]) -> list[str]:
+        """Fix the tags that this tagger has a name for, and report the others as given."""
+        names = self._tags_by_user_name
+        fixed = [tag and names.get(tag.lower()) for tag in user_tags]
+        tags = self.tag(words, fixed)
+        return [own or given or tag for own, given, tag in zip(fixed, user_tags, tags, strict=True)]
+
+    def _spans_in_text(
+        self, text: str, segmenter: Segmenter | None, scheme: Scheme
+    ) -> Iterator[tuple[str, int, int]]:
+        if self.is_character_level:
+            for offset, run in raw_text.character_runs(text, self._tables.knows(" ")):
+                for label, start, end in scheme.spans(self._decoder.tag(list(run))):
+                    yield label, offset + start, offset + end
+            return
+        for bounds in raw_text.word_lines(text, self._tables.knows, segmenter):
+            tags = self._decoder.tag([text[start:end] for start, end in bounds])
+            for label, start, end in scheme.spans(tags):
+                yield label, bounds[start][0], bounds[end - 1][1]
+
+    def _prepared(self, tokens: Any, fixed: Fixed | None) -> tuple[tuple[Any, ...], bytes | None]:
+        checked = self._checked(tokens)
+        return checked, self._fixer.allowed(fixed, len(checked))
+
+    def _open_decoder(self, pruning: Pruning) -> Decoder:
+        return Decoder(self._tables, self._state_tags, pruning, self._checked)
+
+    @cached_property
+    def _exact_decoder(self) -> Decoder:
+        return self._open_decoder(EXACT)
+
+    @cached_property
+    def _fixer(self) -> Fixer:
+        return Fixer(self._state_tags, self._file.array("transitions"))
+
+    @cached_property
+    def _lattices(self) -> Lattices:
+        from hmmc.text.tagger.lattices import Lattices
+
+        return Lattices(self._tables, self._file.settings)
+
+    @cached_property
+    def _tags_by_user_name(self) -> dict[str, str]:
+        through_upos = {name: tag for name, tag in JIEBA_TO_UPOS.items() if tag in self.tags}
+        return through_upos | {tag.lower(): tag for tag in self.tags}
+
+    @classmethod
+    def _sentences(cls, corpus: Iterable[Any]) -> Iterator[Sentence]:
+        return tagged_sentences(corpus)
+
+    @classmethod
+    def _count(cls, sentences: list[Sentence], training: Settings) -> Counts:
+        from hmmc.text.tagger.counting import count
+
+        return count(sentences, training)
+
+    @classmethod
+    def _estimate(cls, counts: Counts, training: Settings) -> tuple[Settings, dict[str, Any]]:
+        from hmmc.text.tagger.estimation import estimate
+
+        return estimate(counts, training)
+
+    def _read_counts(self) -> Counts:
+        from hmmc.text.counts import Counts
+        from hmmc.text.tagger.counting import layouts
+
+        return Counts.read(self._file, layouts(self._training))
+
+    def _continue_training(self, more: WeightedCorpus) -> ModelFile:
+        raise InputTypeError("todo")
+
+
+def _as_tokens(
+    n_fields: int, is_character_level: bool, tokens: Any, number: int | None = None
+) -> tuple[Any, ...]:
+    if isinstance(tokens, str) and is_character_level and n_fields == 1:
+        return tuple(tokens)
+    return checked_tokens(n_fields, tokens, number)
