@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hmmc._native.kernels import cpu
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,9 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public corpora are not here")
     return folder
+
+
+@pytest.fixture(params=cpu.supported())
+def instruction_set(request, monkeypatch):
+    """Runs a test on the kernels of each instruction set that this CPU has."""
+    monkeypatch.setattr(cpu, "table", cpu.load(request.param))

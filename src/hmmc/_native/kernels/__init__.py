@@ -1,0 +1,1 @@
+"""The recursions and the scorers, compiled once for each instruction set."""

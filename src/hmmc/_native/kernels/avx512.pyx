@@ -1,0 +1,3 @@
+"""The kernels for AVX-512. setup.py gives this module its flags."""
+
+include "kernels.pxi"

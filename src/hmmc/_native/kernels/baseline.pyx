@@ -1,0 +1,3 @@
+"""The kernels for any CPU of the platform: SSE2, NEON or plain C."""
+
+include "kernels.pxi"

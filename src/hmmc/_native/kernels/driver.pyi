@@ -1,0 +1,62 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats = NDArray[np.float64]
+_Integers = NDArray[np.int64]
+
+class BadInput(Exception): ...
+
+class Snapshot:
+    def __init__(self, *arrays: object) -> None: ...
+    def matches(self, *arrays: object) -> bool: ...
+
+class Chain:
+    valid: bool
+    lanes: int
+    def __init__(
+        self,
+        table: object,
+        log_start: _Floats,
+        log_trans: _Floats,
+        stacked: bool,
+        log_end: _Floats,
+        columns: _Integers | None,
+    ) -> None: ...
+
+class Scorer:
+    def __init__(self, family: str, n_columns: int, n_features: int) -> None: ...
+    def set_table(self, logs: _Floats) -> None: ...
+    def set_components(
+        self,
+        log_weights: _Floats,
+        constants: _Floats,
+        means: _Floats,
+        factors: _Floats,
+        covars: _Floats,
+    ) -> None: ...
+
+class Batch:
+    def __init__(
+        self,
+        chain: Chain | None,
+        scorer: Scorer,
+        observations: NDArray[Any],
+        lengths: _Integers | None = None,
+        known: _Integers | None = None,
+        moves: _Integers | None = None,
+        n_threads: int | None = None,
+    ) -> None: ...
+    @property
+    def impossible(self) -> bool: ...
+    def log_likelihood(self) -> _Floats: ...
+    def viterbi(self) -> tuple[_Floats, _Integers]: ...
+    def forward(self, previous: _Floats | None) -> _Floats: ...
+    def backward(self) -> _Floats: ...
+    def filter(self) -> tuple[_Floats, _Floats]: ...
+    def posteriors(self) -> tuple[_Floats, _Floats]: ...
+    def expected_counts(
+        self, posteriors: bool
+    ) -> tuple[_Floats, _Floats, _Floats, _Floats, _Floats | None, _Floats]: ...
+    def log_scores(self, table: object) -> _Floats: ...

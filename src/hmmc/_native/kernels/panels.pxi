@@ -1,0 +1,275 @@
+# The Gaussian, mixture and count scorers.
+#
+# These put observations in the lanes, a panel of them at a time, so that no lane is wasted
+# whatever the numbers of states and features. Deviations are taken from each component's own
+# mean: expanding the square would lose the digits of a tight cluster far from the others.
+
+cdef enum:
+    PANEL = PANEL_VECTORS * LANES
+    N_LOG_FACTORIALS = 256
+
+
+cdef struct Panel:
+    const ScorerData* scorer
+    uint32_t gaps  # a bit for each observation that lacks a feature
+    double* values  # [feature, observation], with 0 for a missing one
+    double* deviations  # [feature, observation]
+    double* components  # [component, observation]
+    double* columns  # [column, observation]
+    double* spare  # for gaps.pxi
+
+
+cdef double LOG_FACTORIALS[N_LOG_FACTORIALS]
+cdef int count
+for count in range(N_LOG_FACTORIALS):
+    LOG_FACTORIALS[count] = lgamma(count + 1)
+
+
+cdef inline double log_factorial(double count) noexcept nogil:
+    return LOG_FACTORIALS[<int>count] if count < N_LOG_FACTORIALS else lgamma(count + 1)
+
+
+cdef inline Panel new_panel(Work* work) noexcept nogil:
+    cdef const ScorerData* scorer = work.job.scorer
+    cdef Panel panel
+    panel.scorer, panel.gaps = scorer, 0
+    panel.values = work.panel
+    panel.deviations = panel.values + scorer.n_features * PANEL
+    panel.components = panel.deviations + scorer.n_features * PANEL
+    panel.columns = panel.components + scorer.n_columns * scorer.n_mixed * PANEL
+    panel.spare = panel.columns + work.column_width * PANEL
+    return panel
+
+
+cdef inline double read_feature(const Job* job, int64_t step, Py_ssize_t feature) noexcept nogil:
+    cdef const char* row = job.observations + step * job.observation_bytes
+    if job.number_type == FLOAT64:
+        return (<const double*>row)[feature]
+    if job.number_type == FLOAT32:
+        return (<const float*>row)[feature]
+    if job.number_type == INT64:
+        return <double>(<const int64_t*>row)[feature]
+    return (<const int32_t*>row)[feature]
+
+
+cdef void load_panel(Job* job, Panel* panel, const int64_t* steps, Py_ssize_t n) noexcept nogil:
+    """Read `n` observations. The last one fills the rest of the panel."""
+    cdef Py_ssize_t n_features = panel.scorer.n_features, i, feature
+    cdef double* values = panel.values
+    cdef Job source = job[0]
+    cdef int64_t step
+    for i in range(PANEL):
+        step = steps[min(i, n - 1)]
+        for feature in range(n_features):
+            values[feature * PANEL + i] = read_feature(&source, step, feature)
+    cdef vec zeros = vec_all(0), chunk
+    for i in range(n_features * PANEL_VECTORS):
+        chunk = vec_load(values + i * LANES)
+        zeros = vec_or(zeros, vec_sub(chunk, chunk))
+    panel.gaps = 0
+    if vec_equal_bits(zeros, vec_all(0)) == (1 << LANES) - 1:
+        return
+    for i in range(n_features * PANEL):
+        if isnan(values[i]):
+            panel.gaps |= <uint32_t>1 << (i % PANEL)
+            values[i] = 0
+        elif isinf(values[i]):
+            job.stop = BAD_INPUT
+
+
+cdef inline void store_squares(double* scores, const vec* squares, double constant) noexcept nogil:
+    cdef int q
+    for q in range(PANEL_VECTORS):
+        vec_store(scores + q * LANES, vec_fma(squares[q], vec_all(-0.5), vec_all(constant)))
+
+
+cdef inline void score_diagonal(Panel* panel, Py_ssize_t component) noexcept nogil:
+    cdef const ScorerData* scorer = panel.scorer
+    cdef Py_ssize_t first = component * scorer.n_features, feature
+    cdef vec squares[PANEL_VECTORS]
+    cdef vec z
+    cdef int q
+    for q in range(PANEL_VECTORS):
+        squares[q] = vec_all(0)
+    for feature in range(scorer.n_features):
+        for q in range(PANEL_VECTORS):
+            z = vec_load(panel.values + feature * PANEL + q * LANES)
+            z = vec_sub(z, vec_all(scorer.means[first + feature]))
+            z = vec_mul(z, vec_all(scorer.factors[first + feature]))
+            squares[q] = vec_fma(z, z, squares[q])
+    store_squares(panel.components + component * PANEL, squares, scorer.constants[component])
+
+
+cdef inline void take_deviations(Panel* panel, Py_ssize_t component) noexcept nogil:
+    cdef Py_ssize_t n_features = panel.scorer.n_features, feature, at
+    cdef const double* means = panel.scorer.means + component * n_features
+    cdef const double* values = panel.values
+    cdef double* deviations = panel.deviations
+    cdef vec mean
+    cdef int q
+    for feature in range(n_features):
+        mean = vec_all(means[feature])
+        for q in range(PANEL_VECTORS):
+            at = feature * PANEL + q * LANES
+            vec_store(deviations + at, vec_sub(vec_load(values + at), mean))
+
+
+cdef inline void weighted_sums(
+    const double* rows,
+    const double* weights,
+    Py_ssize_t n_rows,
+    Py_ssize_t stride,
+    int n_sums,
+    vec* sums,
+) noexcept nogil:
+    """Sum a panel's rows under one or two sets of weights, which are `stride` apart."""
+    cdef Py_ssize_t row
+    cdef int q, s
+    for q in range(n_sums * PANEL_VECTORS):
+        sums[q] = vec_all(0)
+    for row in range(n_rows):
+        for s in range(n_sums):
+            for q in range(PANEL_VECTORS):
+                sums[s * PANEL_VECTORS + q] = vec_fma(
+                    vec_load(rows + row * PANEL + q * LANES),
+                    vec_all(weights[s * stride + row]),
+                    sums[s * PANEL_VECTORS + q],
+                )
+
+
+cdef inline void add_whitened(
+    const Panel* panel, const double* factor, Py_ssize_t first, int n_rows, vec* squares
+) noexcept nogil:
+    """Add the squares that one or two rows of a lower triangular factor give."""
+    cdef Py_ssize_t n_features = panel.scorer.n_features
+    cdef vec z[2 * PANEL_VECTORS]
+    cdef int q
+    weighted_sums(
+        panel.deviations, factor + first * n_features, first + n_rows, n_features, n_rows, z
+    )
+    for q in range(n_rows * PANEL_VECTORS):
+        squares[q % PANEL_VECTORS] = vec_fma(z[q], z[q], squares[q % PANEL_VECTORS])
+
+
+cdef inline void score_full(Panel* panel, Py_ssize_t component) noexcept nogil:
+    cdef Py_ssize_t n_features = panel.scorer.n_features, odd = n_features & 1, pair
+    cdef const double* factor = panel.scorer.factors + component * n_features * n_features
+    cdef vec squares[PANEL_VECTORS]
+    cdef int q
+    take_deviations(panel, component)
+    for q in range(PANEL_VECTORS):
+        squares[q] = vec_all(0)
+    if odd:
+        add_whitened(panel, factor, 0, 1, squares)
+    for pair in range(n_features // 2):
+        add_whitened(panel, factor, odd + 2 * pair, 2, squares)
+    store_squares(panel.components + component * PANEL, squares, panel.scorer.constants[component])
+
+
+cdef void count_coefficients(Job* job, const Panel* panel, double* coefficients) noexcept nogil:
+    """The part of each observation's log score that no parameter affects."""
+    cdef Py_ssize_t i, feature
+    cdef double count, total, coefficient
+    for i in range(PANEL):
+        total = coefficient = 0
+        for feature in range(panel.scorer.n_features):
+            count = panel.values[feature * PANEL + i]
+            if not (0 <= count <= 2 * TWO_52 and <int64_t>count == count):
+                job.stop, count = BAD_INPUT, 0
+            total += count
+            coefficient -= log_factorial(count)
+        if panel.scorer.family == MULTINOMIAL:
+            coefficient += log_factorial(total)
+        coefficients[i] = coefficient
+
+
+cdef void score_counts(Job* job, Panel* panel) noexcept nogil:
+    cdef const ScorerData* scorer = panel.scorer
+    cdef Py_ssize_t n_features = scorer.n_features, column
+    cdef double coefficients[PANEL]
+    cdef vec sums[PANEL_VECTORS]
+    cdef vec score
+    cdef int q
+    count_coefficients(job, panel, coefficients)
+    for column in range(scorer.n_columns):
+        weighted_sums(panel.values, scorer.factors + column * n_features, n_features, 0, 1, sums)
+        for q in range(PANEL_VECTORS):
+            # The log of a zero rate is -DBL_MAX, so that a count of 0 gives 0 and not NaN.
+            score = vec_if_less(sums[q], vec_all(-DBL_MAX / 2), vec_all(-INFINITY))
+            score = vec_add(vec_add(score, sums[q]), vec_all(scorer.constants[column]))
+            vec_store(
+                panel.components + column * PANEL + q * LANES,
+                vec_add(score, vec_load(coefficients + q * LANES)),
+            )
+
+
+cdef void score_components(
+    Job* job, Panel* panel, const int64_t* steps, Py_ssize_t n
+) noexcept nogil:
+    cdef const ScorerData* scorer = panel.scorer
+    cdef Py_ssize_t component
+    if scorer.family == DIAGONAL:
+        for component in range(scorer.n_columns * scorer.n_mixed):
+            score_diagonal(panel, component)
+    elif scorer.family == FULL:
+        for component in range(scorer.n_columns * scorer.n_mixed):
+            score_full(panel, component)
+    else:
+        score_counts(job, panel)
+    if panel.gaps:
+        score_gaps(job, panel, steps, n)
+
+
+cdef inline void weigh_components(
+    Panel* panel, Py_ssize_t column, vec* highest, vec* totals
+) noexcept nogil:
+    """Turn a mixture's log scores into fractions of the highest, and sum those."""
+    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, i
+    cdef double* scores = panel.components + column * n_mixed * PANEL
+    cdef vec fraction
+    cdef int q
+    for q in range(PANEL_VECTORS):
+        highest[q], totals[q] = vec_all(-INFINITY), vec_all(0)
+    for i in range(n_mixed):
+        for q in range(PANEL_VECTORS):
+            highest[q] = vec_max(vec_load(scores + i * PANEL + q * LANES), highest[q])
+    for i in range(n_mixed):
+        for q in range(PANEL_VECTORS):
+            fraction = vec_exp(vec_sub(vec_load(scores + i * PANEL + q * LANES), highest[q]))
+            vec_store(scores + i * PANEL + q * LANES, fraction)
+            totals[q] = vec_add(totals[q], fraction)
+
+
+cdef void mix_components(Panel* panel) noexcept nogil:
+    cdef vec highest[PANEL_VECTORS]
+    cdef vec totals[PANEL_VECTORS]
+    cdef Py_ssize_t column
+    cdef int q
+    for column in range(panel.scorer.n_columns):
+        weigh_components(panel, column, highest, totals)
+        for q in range(PANEL_VECTORS):
+            vec_store(
+                panel.columns + column * PANEL + q * LANES, vec_add(highest[q], vec_log(totals[q]))
+            )
+
+
+cdef void score_panels(
+    Work* work, const int64_t* steps, Py_ssize_t n_rows, double* rows, Py_ssize_t pitch
+) noexcept nogil:
+    cdef Panel panel = new_panel(work)
+    cdef const ScorerData* scorer = panel.scorer
+    cdef const double* columns = panel.columns if scorer.n_mixed > 1 else panel.components
+    cdef Py_ssize_t first = 0, n, i, column
+    while first < n_rows:
+        n = min(<Py_ssize_t>PANEL, n_rows - first)
+        load_panel(work.job, &panel, steps + first, n)
+        score_components(work.job, &panel, steps + first, n)
+        if scorer.n_mixed > 1:
+            mix_components(&panel)
+        for column in range(scorer.n_columns):
+            for i in range(n):
+                rows[(first + i) * pitch + column] = columns[column * PANEL + i]
+        for column in range(scorer.n_columns, work.column_width):
+            for i in range(n):
+                rows[(first + i) * pitch + column] = -INFINITY
+        first += n

@@ -1,0 +1,129 @@
+# Runs an operation over one tile: the arithmetic to use, and the order of its blocks.
+
+cdef void run_tile(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+    """Do the job's operation for the sequences from `first` to `end`."""
+    cdef Operation operation = work.job.operation
+    cdef Tile tile
+    fill_tile(work.job, &tile, first, end)
+    if tile.n_slots == 0:
+        return
+    if operation == VITERBI:
+        begin_pass(work, &tile, MAX_PLUS)
+        find_paths(work, &tile)
+        return
+    # Log alpha and log beta must be right however small, which scaling cannot promise.
+    cdef bint split = operation == FORWARD or operation == BACKWARD or work.job.chain.stack != NULL
+    begin_pass(work, &tile, SPLIT if split else SCALED)
+    if operation != BACKWARD:
+        sweep_forward(work, &tile)
+    if tile.inexact:
+        begin_pass(work, &tile, SPLIT)
+        sweep_forward(work, &tile)
+    if operation == BACKWARD or operation == POSTERIORS or operation == COUNTS:
+        sweep_backward(work, &tile)
+
+
+cdef void begin_pass(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nogil:
+    cdef const ChainData* chain = work.job.chain
+    cdef Py_ssize_t slot
+    tile.arithmetic = arithmetic
+    tile.inexact = False
+    tile.may_underflow = chain.start.has_small or chain.forward.weights.has_small
+    for slot in range(tile.n_slots):
+        tile.log_scale[slot], tile.exponent[slot], tile.total[slot] = 0, 0, 1
+    work.pitch = row_pitch(2 * chain.width if arithmetic == SPLIT else chain.width)
+    if work.job.previous != NULL:
+        memcpy(work.alpha - work.pitch, work.job.previous, chain.n_states * sizeof(double))
+        pad_row(work.alpha - work.pitch, chain.n_states, chain.width)
+        split_rows(work.alpha - work.pitch, 1, chain.width, work.pitch)
+
+
+cdef inline int64_t last_block(Work* work, const Tile* tile) noexcept nogil:
+    return (tile.length[0] - 1) // work.job.block_rows
+
+
+cdef bint load_block(Work* work, Tile* tile, int64_t block, Py_ssize_t extra) noexcept nogil:
+    """Score a block and `extra` steps more. False if the job has stopped."""
+    cdef int64_t begin = block * work.job.block_rows
+    pack_block(work, tile, begin, begin + work.job.block_rows + extra)
+    score_block(work, tile)
+    return work.job.stop == RUNNING
+
+
+cdef bint forward_block(Work* work, Tile* tile, int64_t block, Py_ssize_t extra) noexcept nogil:
+    """Compute a block's alpha from its checkpoint. False if there is no use in going on."""
+    if not load_block(work, tile, block, extra):
+        return False
+    if block > 0:
+        copy_row(work.alpha - work.pitch, checkpoint(work, block), work.pitch)
+    run_forward(work, tile)
+    return work.job.stop == RUNNING and not tile.inexact
+
+
+cdef inline double* checkpoint(Work* work, int64_t block) noexcept nogil:
+    """The row before a block. An operation that never goes back needs only the latest."""
+    return work.checkpoints + (block * work.pitch if goes_back(work.job.operation) else 0)
+
+
+cdef void save_checkpoint(Work* work, int64_t next_block) noexcept nogil:
+    cdef const double* last_row = work.alpha + (work.job.block_rows - 1) * work.pitch
+    copy_row(checkpoint(work, next_block), last_row, work.pitch)
+
+
+cdef void sweep_forward(Work* work, Tile* tile) noexcept nogil:
+    cdef int64_t last = last_block(work, tile), block
+    for block in range(last + 1):
+        if not forward_block(work, tile, block, 0):
+            return
+        if work.job.operation == FORWARD or work.job.operation == FILTER:
+            write_forward(work, tile)
+        if block < last:
+            save_checkpoint(work, block + 1)
+    close_sums(work, tile)
+
+
+cdef void sweep_backward(Work* work, Tile* tile) noexcept nogil:
+    """The forward sweep left its last block in memory. The others are computed again."""
+    cdef int64_t last = last_block(work, tile), block
+    for block in range(last, -1, -1):
+        if work.job.operation == BACKWARD:
+            load_block(work, tile, block, 0)
+        elif block < last:
+            tile.may_underflow = False  # these steps have passed the watch already
+            forward_block(work, tile, block, 0)
+        if work.job.stop != RUNNING:
+            return
+        run_backward(work, tile)
+        if work.job.stop != RUNNING:
+            return
+        copy_row(work.after, work.scores, work.pitch)
+        if work.job.table != NULL:
+            write_table(work, tile)
+        if work.job.operation == COUNTS:
+            add_counts(work, tile)
+
+
+cdef void find_paths(Work* work, Tile* tile) noexcept nogil:
+    """Viterbi. Paths nearly always merge within a few steps, so each block is traced at once from
+    a guess a little past its end. Only a block that the next one does not join is done again."""
+    cdef const int64_t* path = work.job.path + tile.first_step[0]
+    cdef int64_t last = last_block(work, tile), block
+    for block in range(last + 1):
+        if not forward_block(work, tile, block, LOOKAHEAD):
+            return
+        if block < last:
+            save_checkpoint(work, block + 1)
+            tile.state[0] = best_state(
+                work.alpha + (tile.n_rows - 1) * work.pitch, work.job.chain.width
+            )
+        else:
+            close_paths(work, tile)
+        run_trace(work, tile)
+        work.entries[block] = tile.state[0]
+    for block in range(last - 1, -1, -1):
+        tile.state[0] = work.entries[block + 1]
+        if path[(block + 1) * work.job.block_rows - 1] != tile.state[0]:
+            if not forward_block(work, tile, block, 0):
+                return
+            run_trace(work, tile)
+            work.entries[block] = tile.state[0]

@@ -1,0 +1,153 @@
+# Cuts a batch into tiles and shards, and runs the shards on threads.
+#
+# The cuts depend on sizes alone, and each shard has totals of its own, which are added up in
+# order. So no result depends on the number of threads.
+
+cdef enum:
+    BLOCK_BYTES = 4 << 20  # of one array of rows
+    MIN_BLOCK_ROWS = 256
+    MAX_BLOCK_ROWS = 8192
+    SHARD_COST = 4_000_000  # less work than this is not worth waking a thread for
+    MAX_SHARDS = 256
+    MAX_TOTALS = 8 << 20  # numbers in all shards, where that leaves a few of them
+
+
+cdef struct Plan:
+    Py_ssize_t n_tiles
+    Py_ssize_t* tile_starts  # the first sequence of each tile, then the number of sequences
+    Py_ssize_t n_rows  # of the largest block
+    int64_t longest  # sequence
+    Py_ssize_t n_shards
+    Py_ssize_t next_shard
+    Totals* totals  # of each shard, or NULL
+    volatile char* finished
+
+
+cdef int plan_tiles(Plan* plan, Job* job, Py_ssize_t n_sequences, Arena arena) except -1:
+    cdef const int64_t* offsets = job.offsets
+    cdef Py_ssize_t first = 0, end, row_bytes = job.chain.width * sizeof(double)
+    job.block_rows = min(max(BLOCK_BYTES // row_bytes, MIN_BLOCK_ROWS), MAX_BLOCK_ROWS)
+    # A small batch is still cut up for threads, but not at the cost of sharing a large matrix.
+    cdef int64_t enough_rows = max(offsets[n_sequences] // 16, SHARD_COST // job.step_cost)
+    cdef Py_ssize_t fewest = 32 if job.chain.forward.weights.size >= 1024 else 1
+    plan.tile_starts = <Py_ssize_t*>arena.take(n_sequences + 1, sizeof(Py_ssize_t))
+    while first < n_sequences:
+        end = min(first + TILE_SEQUENCES, n_sequences)
+        while end > first + 1 and offsets[end] - offsets[first] > job.block_rows:
+            end -= 1
+        while end > first + fewest and offsets[end - 1] - offsets[first] > enough_rows:
+            end -= 1
+        plan.longest = max(plan.longest, offsets[end] - offsets[first])
+        plan.tile_starts[plan.n_tiles] = first
+        plan.n_tiles += 1
+        first = end
+    plan.tile_starts[plan.n_tiles] = n_sequences
+    plan.n_rows = min(plan.longest, job.block_rows + LOOKAHEAD)
+    return 0
+
+
+cdef Py_ssize_t count_shards(
+    const Plan* plan, double cost, Py_ssize_t n_totals
+) noexcept nogil:
+    # Clearing and adding up a shard's totals must cost little beside its work.
+    cdef double worthwhile = cost / (SHARD_COST + 1000.0 * n_totals)
+    cdef Py_ssize_t affordable = max(MAX_TOTALS // (n_totals + 1), 4)
+    return max(min(<Py_ssize_t>min(worthwhile, MAX_SHARDS), affordable, plan.n_tiles), 1)
+
+
+cdef Work* new_work(Job* job, Scorer scorer, Py_ssize_t lanes, Arena arena) except NULL:
+    """A thread's scratch space for scoring."""
+    cdef Work* work = <Work*>arena.take(1, sizeof(Work))
+    memset(work, 0, sizeof(Work))
+    work.job = job
+    work.column_width = padded(job.scorer.n_columns, lanes)
+    if job.chain == NULL or job.chain.columns != NULL:
+        work.column_rows = arena.doubles(2 * CHUNK_ROWS * work.column_width)
+    if job.scorer.n_mixed:
+        work.panel = arena.doubles(scorer.panel_size(lanes))
+    return work
+
+
+cdef int take_rows(Work* work, const Plan* plan, Arena arena) except -1:
+    """The rest of a thread's scratch space. Only split numbers touch an array's second half."""
+    cdef Job* job = work.job
+    cdef Py_ssize_t width = job.chain.width, n_rows = plan.n_rows
+    cdef Py_ssize_t pitch = row_pitch(width if job.operation == VITERBI else 2 * width)
+    cdef Py_ssize_t n_blocks = plan.longest // job.block_rows + 1 if goes_back(job.operation) else 1
+    work.steps = <int64_t*>arena.take(n_rows + 1, sizeof(int64_t))
+    work.rows_before = <int32_t*>arena.take(n_rows, sizeof(int32_t))
+    work.scores = arena.doubles(n_rows * pitch)
+    work.alpha = arena.doubles((n_rows + 1) * pitch) + pitch
+    work.checkpoints = arena.doubles(n_blocks * pitch)
+    if job.operation == VITERBI:
+        work.entries = <int64_t*>arena.take(n_blocks, sizeof(int64_t))
+    else:
+        work.log_scales = arena.doubles(n_rows)
+        work.products = arena.doubles(n_rows * pitch)
+        work.after = arena.doubles(pitch)
+    if job.chain.stack != NULL:
+        arena.take_weights(&work.move, width * width)
+    return 0
+
+
+cdef void run_shard(
+    const KernelTable* kernels, Plan* plan, Work* work, Py_ssize_t shard
+) noexcept nogil:
+    cdef Py_ssize_t tile
+    if plan.totals != NULL:
+        work.totals = plan.totals[shard]
+    for tile in range(
+        shard * plan.n_tiles // plan.n_shards, (shard + 1) * plan.n_tiles // plan.n_shards
+    ):
+        if work.job.stop == RUNNING:
+            kernels.run_tile(work, plan.tile_starts[tile], plan.tile_starts[tile + 1])
+    plan.finished[shard] = True
+
+
+cdef void run_shards(
+    const KernelTable* kernels, Plan* plan, Work** works, int n_threads
+) noexcept nogil:
+    cdef Py_ssize_t shard, _
+    works[0].hears_signals = True
+    if n_threads == 1:
+        for shard in range(plan.n_shards):
+            run_shard(kernels, plan, works[0], shard)
+        return
+    # Each thread takes shards until none is left. A dynamic schedule would do that too, but would
+    # then hold the calling thread, the only one that hears Ctrl-C, at a barrier.
+    for _ in prange(n_threads, num_threads=n_threads, schedule="static"):
+        shard = take_next(&plan.next_shard)
+        while shard < plan.n_shards:
+            run_shard(kernels, plan, works[omp_get_thread_num()], shard)
+            shard = take_next(&plan.next_shard)
+        if omp_get_thread_num() == 0:
+            await_shards(plan, works[0].job)
+
+
+cdef void await_shards(const Plan* plan, Job* job) noexcept nogil:
+    cdef double began = monotonic()
+    cdef Py_ssize_t shard
+    for shard in range(plan.n_shards):
+        while not plan.finished[shard] and job.stop == RUNNING:
+            if monotonic() > began + 0.005:
+                hand_over_to_python(job, 0.001)
+
+
+cdef void check_signals(Job* job) noexcept nogil:
+    """Taking the GIL can mean a wait of milliseconds, so this does it ten times a second."""
+    cdef double now = monotonic()
+    if job.next_check == 0:
+        job.next_check = now + 0.1
+    elif now > job.next_check:
+        job.next_check = now + 0.1
+        hand_over_to_python(job, 0)
+
+
+cdef void hand_over_to_python(Job* job, double pause) noexcept with gil:
+    try:
+        PyErr_CheckSignals()
+        if pause:
+            sleep(pause)
+    except BaseException as error:
+        (<list>job.errors).append(error)
+        job.stop = INTERRUPTED

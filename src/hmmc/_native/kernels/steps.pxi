@@ -1,0 +1,276 @@
+# One step of a recursion, for the rows of one time.
+#
+#   product[j] = sum over i of source[i] * transition[i, j]
+#   target[j] = product[j] * score[j]
+#
+# Viterbi has max and + in place of sum and *. The backward pass uses the transposed transitions,
+# and keeps product * alpha, the posterior, in place of the product.
+
+cdef enum Direction:
+    AHEAD, BACK
+
+
+cdef struct Step:
+    Arithmetic arithmetic
+    Direction direction
+    Py_ssize_t n_states
+    Py_ssize_t width
+    Py_ssize_t pitch
+    const double* source
+    double* scores
+    double* products
+    double* target
+    const double* alpha  # going back; NULL asks for log beta in place of posteriors
+    const double* unreachable
+    vec lowest  # of the scaled products of reachable states
+
+
+cdef inline Step new_step(
+    Work* work, Arithmetic arithmetic, Direction direction, Py_ssize_t width
+) noexcept nogil:
+    cdef Step step
+    step.arithmetic, step.direction = arithmetic, direction
+    step.n_states, step.width, step.pitch = work.job.chain.n_states, width, work.pitch
+    step.unreachable = work.job.chain.unreachable
+    step.source = step.alpha = NULL
+    step.scores = step.products = step.target = NULL
+    step.lowest = vec_all(1)
+    return step
+
+
+cdef inline vec empty_sum(const Step* step) noexcept nogil:
+    return vec_all(-INFINITY if step.arithmetic == MAX_PLUS else 0)
+
+
+cdef inline vec add_edge(const Step* step, vec total, vec source, vec weight) noexcept nogil:
+    if step.arithmetic == MAX_PLUS:
+        return vec_max(total, vec_add(source, weight))
+    return vec_fma(source, weight, total)
+
+
+cdef inline void finish(Step* step, Py_ssize_t row, Py_ssize_t state, vec product) noexcept nogil:
+    cdef Py_ssize_t at = row * step.pitch + state
+    cdef vec score = vec_load(step.scores + at), alpha
+    if step.arithmetic == MAX_PLUS:
+        vec_store(step.target + at, vec_add(product, score))
+    elif step.direction == AHEAD:
+        vec_store(step.target + at, vec_mul(product, score))
+        step.lowest = vec_min(step.lowest, vec_add(product, vec_load(step.unreachable + state)))
+    else:
+        # Nothing bounds beta in a state that the forward pass did not reach, so it is dropped.
+        alpha = vec_load(step.alpha + at)
+        vec_store(step.target + at, vec_mul(product, vec_if_less(vec_all(0), alpha, score)))
+        product = vec_min(vec_mul(product, alpha), vec_all(1))
+    vec_store(step.products + at, product)
+
+
+cdef inline void dense_block(
+    Step* step, const double* weights, Py_ssize_t row, Py_ssize_t vector, int n_rows, int n_vectors
+) noexcept nogil:
+    """Up to eight vectors of products, held in registers. The block's size must be a constant."""
+    # A lone row sums even and odd sources apart, to halve the chain of dependent additions.
+    cdef int n_parts = 2 if n_rows == 1 else 1, part, r, v, at
+    cdef const double* source = step.source + row * step.pitch
+    cdef Py_ssize_t turn, i
+    cdef vec totals[8]
+    cdef vec value
+    weights += vector * step.width * LANES
+    for at in range(n_parts * n_rows * n_vectors):
+        totals[at] = empty_sum(step)
+    for turn in range((step.n_states + n_parts - 1) // n_parts):
+        for part in range(n_parts):
+            i = turn * n_parts + part
+            for r in range(n_rows):
+                value = vec_all(source[r * step.pitch + i])
+                for v in range(n_vectors):
+                    at = (part + r) * n_vectors + v
+                    totals[at] = add_edge(
+                        step, totals[at], value, vec_load(weights + (v * step.width + i) * LANES)
+                    )
+    for r in range(n_rows):
+        for v in range(n_vectors):
+            value = totals[r * n_vectors + v]
+            if n_parts == 2 and step.arithmetic == MAX_PLUS:
+                value = vec_max(value, totals[n_vectors + v])
+            elif n_parts == 2:
+                value = vec_add(value, totals[n_vectors + v])
+            finish(step, row + r, (vector + v) * LANES, value)
+
+
+cdef inline void dense_step(Step* step, const double* weights, Py_ssize_t n_rows) noexcept nogil:
+    cdef Py_ssize_t n_vectors = step.width // LANES, n_fours = n_rows // 4, row, i, four
+    if n_fours:
+        for i in range(n_vectors // 2):
+            for four in range(n_fours):
+                dense_block(step, weights, 4 * four, 2 * i, 4, 2)
+        if n_vectors & 1:
+            for four in range(n_fours):
+                dense_block(step, weights, 4 * four, n_vectors - 1, 4, 1)
+    for row in range(4 * n_fours, n_rows):
+        for i in range(n_vectors // 4):
+            dense_block(step, weights, row, 4 * i, 1, 4)
+        if n_vectors & 2:
+            dense_block(step, weights, row, n_vectors & ~3, 1, 2)
+        if n_vectors & 1:
+            dense_block(step, weights, row, n_vectors - 1, 1, 1)
+
+
+cdef inline vec load_sources(const double* row, char kind, const int32_t* sources) noexcept nogil:
+    if kind == CONSECUTIVE_SOURCES:
+        return vec_load(row + sources[0])
+    if kind == SAME_SOURCE:
+        return vec_all(row[sources[0]])
+    return vec_gather(row, sources)
+
+
+cdef inline void sparse_rows(
+    Step* step, Matrix matrix, const double* weights, Py_ssize_t row, int n_rows
+) noexcept nogil:
+    cdef const double* source = step.source + row * step.pitch
+    cdef Py_ssize_t vector, k
+    cdef int r
+    cdef vec totals[4]
+    cdef vec values
+    for vector in range(step.width // LANES):
+        for r in range(n_rows):
+            totals[r] = empty_sum(step)
+        for k in range(matrix.first_slice[vector], matrix.first_slice[vector + 1]):
+            for r in range(n_rows):
+                values = load_sources(
+                    source + r * step.pitch, matrix.kinds[k], matrix.sources + k * LANES
+                )
+                totals[r] = add_edge(step, totals[r], values, vec_load(weights + k * LANES))
+        for r in range(n_rows):
+            finish(step, row + r, vector * LANES, totals[r])
+
+
+cdef inline void plain_step(Step* step, const Matrix* matrix, Py_ssize_t n_rows) noexcept nogil:
+    cdef const Weights* weights = &matrix.weights
+    cdef const double* values = weights.logs if step.arithmetic == MAX_PLUS else weights.scaled
+    cdef Py_ssize_t row
+    if matrix.dense:
+        dense_step(step, values, n_rows)
+        return
+    for row in range(n_rows // 4):
+        sparse_rows(step, matrix[0], values, 4 * row, 4)
+    for row in range(n_rows & ~3, n_rows):
+        sparse_rows(step, matrix[0], values, row, 1)
+
+
+cdef inline Split split_at(const double* row, Py_ssize_t width, Py_ssize_t state) noexcept nogil:
+    return split_load(row + state, row + width + state)
+
+
+cdef inline Split split_weight(const Weights* weights, Py_ssize_t at) noexcept nogil:
+    return split_load(weights.mantissas + at, weights.exponents + at)
+
+
+cdef inline Split split_edges(
+    const double* row, Py_ssize_t width, const Matrix* matrix, const Weights* weights, Py_ssize_t k
+) noexcept nogil:
+    """source * transition along slice `k`."""
+    cdef Split source
+    source.mantissa = load_sources(row, matrix.kinds[k], matrix.sources + k * LANES)
+    source.exponent = load_sources(row + width, matrix.kinds[k], matrix.sources + k * LANES)
+    return split_mul(source, split_weight(weights, k * LANES))
+
+
+cdef inline void split_finish(
+    const Step* step, Py_ssize_t row, Py_ssize_t state, Split product
+) noexcept nogil:
+    cdef Py_ssize_t at = row * step.pitch + state
+    cdef Split target = split_normalise(split_mul(product, split_at(step.scores, step.width, at)))
+    split_store(step.target + at, step.target + step.width + at, target)
+    if step.direction == BACK and step.alpha == NULL:
+        vec_store(step.products + at, split_log(product))
+    elif step.direction == BACK:
+        product = split_mul(product, split_at(step.alpha, step.width, at))
+        vec_store(step.products + at, split_probability(product))
+
+
+cdef void split_step(Step step, Matrix matrix, Weights weights, Py_ssize_t n_rows) noexcept nogil:
+    cdef Py_ssize_t row, vector, first, end, k
+    cdef const double* source
+    cdef Split total, edges
+    for row in range(n_rows):
+        source = step.source + row * step.pitch
+        for vector in range(step.width // LANES):
+            first, end = matrix.first_slice[vector], matrix.first_slice[vector + 1]
+            total.mantissa, total.exponent = vec_all(0), vec_all(-INFINITY)
+            for k in range(first, end):
+                edges = split_edges(source, step.width, &matrix, &weights, k)
+                total.exponent = vec_max(total.exponent, edges.exponent)
+            for k in range(first, end):
+                edges = split_edges(source, step.width, &matrix, &weights, k)
+                total.mantissa = vec_add(total.mantissa, split_over(edges, total.exponent))
+            split_finish(&step, row, vector * LANES, total)
+
+
+cdef inline Py_ssize_t move_offset(Job* job, int64_t step) noexcept nogil:
+    """Where, in the stack, the transitions into `step` begin."""
+    cdef int64_t move = step if job.moves == NULL else job.moves[step]
+    if <uint64_t>move >= <uint64_t>job.chain.stack_size:
+        job.stop, move = BAD_INPUT, 0
+    return move * job.chain.n_states * job.chain.n_states
+
+
+cdef const Weights* load_move(
+    Work* work, int64_t step, Arithmetic arithmetic, Direction direction
+) noexcept nogil:
+    cdef const ChainData* chain = work.job.chain
+    cdef const double* log_trans = chain.stack + move_offset(work.job, step)
+    lay_dense(log_trans, chain.n_states, direction == BACK, LANES, work.move.logs)
+    if arithmetic == SPLIT:
+        split_logs(&work.move)
+    return &work.move
+
+
+cdef void stacked_step(
+    Work* work, Step step, const int64_t* moves_into, Py_ssize_t n_rows
+) noexcept nogil:
+    """Each row has transitions of its own. Sums over those are always split."""
+    cdef const Matrix* matrix = &work.job.chain.forward
+    cdef const Weights* weights
+    cdef Py_ssize_t row
+    for row in range(n_rows):
+        weights = load_move(work, moves_into[row], step.arithmetic, step.direction)
+        if step.arithmetic == MAX_PLUS:
+            dense_step(&step, weights.logs, 1)
+        else:
+            split_step(step, matrix[0], weights[0], 1)
+        step.source += step.pitch
+        step.scores += step.pitch
+        step.products += step.pitch
+        step.target += step.pitch
+        if step.alpha != NULL:
+            step.alpha += step.pitch
+
+
+cdef inline void take_step(
+    Work* work, Step* step, const int64_t* moves_into, Py_ssize_t n_rows
+) noexcept nogil:
+    cdef const ChainData* chain = work.job.chain
+    cdef const Matrix* matrix = &chain.forward if step.direction == AHEAD else &chain.backward
+    if step.arithmetic != SCALED and chain.stack != NULL:
+        stacked_step(work, step[0], moves_into, n_rows)
+    elif step.arithmetic == SPLIT:
+        split_step(step[0], matrix[0], matrix.weights, n_rows)
+    else:
+        plain_step(step, matrix, n_rows)
+
+
+cdef inline void open_row(
+    Step* step, Py_ssize_t row, const Weights* weights, double factor, double exponent
+) noexcept nogil:
+    """A pass's first step, whose products are the start or end weights times a constant."""
+    cdef Split constant
+    cdef Py_ssize_t vector, at
+    constant.mantissa, constant.exponent = vec_all(factor), vec_all(exponent)
+    for vector in range(step.width // LANES):
+        at = vector * LANES
+        if step.arithmetic == SPLIT:
+            split_finish(step, row, at, split_mul(split_weight(weights, at), constant))
+        elif step.arithmetic == SCALED:
+            finish(step, row, at, vec_mul(vec_load(weights.scaled + at), constant.mantissa))
+        else:
+            finish(step, row, at, vec_load(weights.logs + at))

@@ -1,0 +1,151 @@
+"""Inference over a batch of sequences."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hmmc._native.kernels.driver import BadInput, Batch
+from hmmc.engine.arrays import (
+    Floats,
+    Integers,
+    as_floats,
+    as_integers,
+    check_lengths,
+    check_scores,
+    require,
+    require_shape,
+)
+from hmmc.engine.chain import Chain
+from hmmc.engine.scorers import Scorer
+from hmmc.errors import InputError
+
+Result = TypeVar("Result")
+
+
+class ExpectedCounts(NamedTuple):
+    log_likelihood: Floats  # by sequence
+    start: Floats
+    transitions: Floats  # in the shape of log_trans
+    end: Floats
+    posteriors: Floats | None
+    emissions: Any  # what the scorer's `unpack` gives
+
+
+class Trellis:
+    """A model and its observations.
+
+    `known` is the emission column that each step must be in, or -1. `moves` is the matrix of the
+    chain's stack that leads into each step; without it, the stack has one for each step.
+    """
+
+    __slots__ = ("chain", "known", "lengths", "moves", "n_threads", "observations", "scorer")
+
+    def __init__(
+        self,
+        chain: Chain,
+        scorer: Scorer,
+        observations: ArrayLike,
+        lengths: ArrayLike | None = None,
+        *,
+        known: ArrayLike | None = None,
+        moves: ArrayLike | None = None,
+        n_threads: int | None = None,
+    ) -> None:
+        self.chain, self.scorer, self.n_threads = chain, scorer, n_threads
+        self.observations = scorer.read(observations)
+        n_steps = len(self.observations)
+        self.lengths = None if lengths is None else as_integers("lengths", lengths)
+        self.known = None if known is None else as_integers("states", known, n_steps)
+        self.moves = None if moves is None else as_integers("moves", moves, n_steps)
+        if chain.n_columns != scorer.n_columns:
+            raise InputError(
+                f"the chain has {chain.n_columns} states, but there are emissions for "
+                f"{scorer.n_columns}"
+            )
+        if moves is None and chain.stack_size not in (None, n_steps):
+            raise InputError(
+                f"log_trans has {chain.stack_size} matrices, but there are {n_steps} steps: "
+                "give one for the move into each step, first steps included"
+            )
+        if moves is not None and not chain.stack_size:
+            raise InputError("moves needs a stack of transition matrices to choose from")
+
+    def log_likelihood(self) -> Floats:
+        """By sequence. It is -inf for one of probability zero."""
+        return self._run(Batch.log_likelihood)[1]
+
+    def forward(self, previous: ArrayLike | None = None) -> Floats:
+        """Log alpha. `previous` is that of a step before the first, in place of the start."""
+        if previous is None:
+            return self._run(Batch.forward, None)[1]
+        if self.lengths is not None and len(self.lengths) > 1:
+            raise InputError("only a single sequence can go on from a previous step")
+        log_alpha = as_floats("previous", previous)
+        require_shape("previous", log_alpha, (self.chain.n_states,))
+        check_scores("previous", log_alpha)
+        return self._run(Batch.forward, log_alpha)[1]
+
+    def backward(self) -> Floats:
+        """Log beta."""
+        return self._run(Batch.backward)[1]
+
+    def viterbi(self) -> tuple[Floats, Integers]:
+        """The score of each sequence's best path, and the paths."""
+        return self._run_possible(Batch.viterbi)
+
+    def filter(self) -> tuple[Floats, Floats]:
+        """Log-likelihoods, and state probabilities given the steps so far."""
+        return self._run_possible(Batch.filter)
+
+    def posteriors(self) -> tuple[Floats, Floats]:
+        """Log-likelihoods, and state probabilities given the whole sequence."""
+        return self._run_possible(Batch.posteriors)
+
+    def expected_counts(self, posteriors: bool = False) -> ExpectedCounts:
+        """The E-step."""
+        counts = self._run_possible(Batch.expected_counts, posteriors)
+        return ExpectedCounts(*counts[:5], self.scorer.unpack(counts[5], self.chain.compiled.lanes))
+
+    def _run(self, operation: Callable[..., Result], *arguments: object) -> tuple[Batch, Result]:
+        try:
+            batch = Batch(
+                self.chain.compiled,
+                self.scorer.compiled,
+                self.observations,
+                self.lengths,
+                self.known,
+                self.moves,
+                self.n_threads,
+            )
+            return batch, operation(batch, *arguments)
+        except BadInput:
+            pass
+        self._refuse()
+
+    def _run_possible(self, operation: Callable[..., Result], *arguments: object) -> Result:
+        batch, result = self._run(operation, *arguments)
+        if batch.impossible:
+            self._refuse_impossible()
+        return result
+
+    def _refuse(self) -> NoReturn:
+        check_lengths(self.lengths, len(self.observations))
+        for name, values, lowest, end in [
+            ("states", self.known, -1, self.scorer.n_columns),
+            ("moves", self.moves, 0, self.chain.stack_size or 0),
+        ]:
+            if values is not None:
+                valid = (lowest <= values) & (values < end)
+                require(valid, name, values, f"it must be from {lowest} to {end - 1}")
+        self.scorer.refuse(self.observations)
+
+    def _refuse_impossible(self) -> NoReturn:
+        lengths = check_lengths(self.lengths, len(self.observations))
+        sequence = int(np.argmin(self.log_likelihood()))
+        first = int(lengths[:sequence].sum())
+        raise InputError(
+            f"sequence {sequence} (steps {first} to {first + lengths[sequence] - 1}) has "
+            "probability zero: every path through it is forbidden"
+        )
