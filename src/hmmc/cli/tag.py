@@ -47,15 +47,14 @@ def run(arguments: Namespace) -> None:
     segmenter = _segmenter(input_format, arguments)
     write = _WRITERS[arguments.output_format]
     for name, block in streams.input_blocks(arguments.files, arguments.encoding):
-        lines = block[1].split("\n")[:-1]
         if segmenter:
-            sentences, tags = _tag_raw(lines, tagger, segmenter, arguments.threads)
+            sentences, tags = _tag_raw(_lines(block), tagger, segmenter, arguments.threads)
         else:
             if input_format == "characters":
-                sentences = [list("".join(line.split())) for line in lines]
+                sentences = [list("".join(line.split())) for line in _lines(block)]
             else:
                 sentences = _tokens(name, block, tagger.n_fields, not arguments.input_format)
-            tags = tagger.tag_batch(sentences, n_threads=arguments.threads)
+            tags = tagger.tag_batch(sentences, arguments.threads)
         streams.write("".join(map(write, sentences, tags)))
 
 
@@ -87,14 +86,26 @@ def _segmenter(input_format: str, arguments: Namespace) -> hmmc.Segmenter | None
 def _tag_raw(
     lines: list[str], tagger: hmmc.Tagger, segmenter: hmmc.Segmenter, n_threads: int | None
 ) -> tuple[list[list[Any]], list[list[str]]]:
-    cut = segmenter.cut_batch(lines, n_threads=n_threads)
-    sentences = [[word for word in words if not word.isspace()] for words in cut]
-    return sentences, tagger.tag_batch(sentences, n_threads=n_threads)
+    if segmenter.word_tags([]) is None:
+        cut = segmenter.cut_batch(lines, n_threads)
+        sentences = [[word for word in words if not word.isspace()] for words in cut]
+        return sentences, tagger.tag_batch(sentences, n_threads)
+    # Some dictionary words have tags, which only `tag_text` honours.
+    tagged = [
+        [pair for pair in tagger.tag_text(line, segmenter) if not pair[0].isspace()]
+        for line in lines
+    ]
+    sentences = [[word for word, _ in pairs] for pairs in tagged]
+    return sentences, [[tag for _, tag in pairs] for pairs in tagged]
+
+
+def _lines(block: Block) -> list[str]:
+    return [line for _, line in numbered_lines(block)]
 
 
 def _tokens(name: str, block: Block, n_fields: int, may_be_raw: bool) -> list[list[Any]]:
     first_number, text = block
-    sentences: list[list[Any]] = [line.split() for _, line in numbered_lines(block)]
+    sentences: list[list[Any]] = [line.split() for line in _lines(block)]
     if may_be_raw and first_number == 1 and _looks_unsegmented(sentences, text):
         raise hmmc.InputError(
             f"{name} looks unsegmented; use --input-format raw or --segmenter MODEL, "
