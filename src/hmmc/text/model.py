@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from hmmc.errors import InputError, InputTypeError
 from hmmc.progress import progress_bar
 from hmmc.storage import ModelFile, StrPath
+from hmmc.text.options import check_positive
 from hmmc.text.weighting import WeightedCorpus, parts_of
 
 if TYPE_CHECKING:
+    from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
+    from hmmc.text.explanations import Inspection, StrongEntry
 
 Settings = Mapping[str, Any]
 
@@ -24,6 +27,7 @@ class TextModel(ABC):
     """Wraps an immutable file, whose settings["training"] holds the options it was trained with."""
 
     _kind: ClassVar[str]
+    tags: Sequence[str]
 
     def __init__(self, file: ModelFile) -> None:
         if not isinstance(file, ModelFile):
@@ -59,6 +63,43 @@ class TextModel(ABC):
             raise InputError(f"cannot merge {self!r} with {other!r}: their options differ")
         return self._with_counts(*counts)
 
+    def adapt(self, unlabelled: Iterable[Any], weight: float = 0.1) -> Self:
+        """A new model that has also learnt from its own answers, each worth `weight` of a label."""
+        counts = self._counts("adapt")
+        guesses = [(self._label(part), share) for part, share in parts_of(unlabelled)]
+        more = WeightedCorpus([(WeightedCorpus(guesses), weight)])
+        return self._with_counts(counts, self._count_corpus(more, self._training))
+
+    def compress(self, max_bytes: int) -> Self:
+        """A new model, pruned and quantised until its file fits. It keeps no counts."""
+        from hmmc.text.compression import largest_within
+
+        check_positive("max_bytes", max_bytes, whole=True)
+        whole = self._snapshot()
+        lossless = whole.replace({}, {}, drop=[key for key in whole if key.startswith("counts.")])
+        if lossless.n_bytes <= max_bytes:
+            return type(self)(lossless)
+        shrink = self._shrinker(max_bytes)
+        file = largest_within(lambda share: shrink(share).replace({"pruned": True}, {}), max_bytes)
+        return type(self)(file)
+
+    def inspect(self, n_entries: int = 20) -> Inspection:
+        """How the model was trained, its tags, its size and its strongest entries."""
+        from hmmc.text.explanations import Inspection
+
+        check_positive("n_entries", n_entries, whole=True)
+        file = self._snapshot()
+        sizes = {key: file.array(key).nbytes for key in sorted(file)}
+        training = {**self._training, **({"pruned": True} if "pruned" in file.settings else {})}
+        strongest = self._strongest(n_entries)
+        return Inspection(self._kind, training, list(self.tags), file.n_bytes, sizes, strongest)
+
+    def _require_probabilities(self) -> None:
+        if self._training["method"] == "crf":
+            raise InputError("a CRF has no perplexity: it gives no probability to the text itself")
+        if "pruned" in self._file.settings:
+            raise InputError("a pruned model has no perplexity: its scores no longer sum to 1")
+
     def _with_counts(self, counts: Counts, more: Counts | None) -> Self:
         return self._succeed(self._compile(counts + more if more else counts, self._training))
 
@@ -68,6 +109,16 @@ class TextModel(ABC):
         if not any(key.startswith("counts.") for key in self._file):
             raise InputError(f"cannot {action} a compressed model: compress drops its counts")
         return self._read_counts()
+
+    @classmethod
+    def _weighted_sentences(cls, corpus: Iterable[Any]) -> list[tuple[list[Any], float]]:
+        """The sentences of each part of a corpus that has any, with the part's weight."""
+        parts = [(list(cls._sentences(part)), weight) for part, weight in parts_of(corpus)]
+        return [(sentences, weight) for sentences, weight in parts if sentences]
+
+    @classmethod
+    def _all_sentences(cls, corpus: Iterable[Any]) -> list[Any]:
+        return [sentence for part, _ in parts_of(corpus) for sentence in cls._sentences(part)]
 
     @classmethod
     def _count_corpus(cls, corpus: Iterable[Any], training: Settings) -> Counts | None:
@@ -111,6 +162,18 @@ class TextModel(ABC):
     @abstractmethod
     def _estimate(cls, counts: Counts, training: Settings) -> tuple[Settings, dict[str, Any]]:
         """The further settings and the arrays that decoding needs."""
+
+    def _label(self, unlabelled: Iterable[Any]) -> Iterator[Any]:
+        """Training sentences made of the model's own answers."""
+        raise NotImplementedError
+
+    def _strongest(self, n_entries: int) -> list[StrongEntry]:
+        """The entries that most prefer one choice to the next."""
+        raise NotImplementedError
+
+    def _shrinker(self, max_bytes: int) -> Shrinker:
+        """Makes files, without counts, that keep a given share of the entries."""
+        raise NotImplementedError
 
     @abstractmethod
     def _read_counts(self) -> Counts:

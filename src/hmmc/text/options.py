@@ -20,12 +20,21 @@ def training_settings(
     check_choice("order", order, (1, 2))
     if method == "crf":
         refuse_options(method, smoothing=smoothing)
-        return {"method": method, "order": int(order)}
+        return {"method": method, "order": int(order), **_crf_settings(**crf_only)}
     refuse_options(method, **crf_only)
     if smoothing is None:
         smoothing = "kneser-ney"
     added_count(smoothing)
     return {"method": method, "order": int(order), "smoothing": smoothing}
+
+
+def _crf_settings(epochs: Any = None, seed: Any = None, **_: object) -> dict[str, int]:
+    if seed is not None and (not hasattr(seed, "__index__") or seed < 0):
+        raise InputError(f"seed must be a whole number from 0, not {seed!r}")
+    if epochs is not None:
+        check_positive("epochs", epochs, whole=True)
+    given = {"epochs": epochs, "seed": seed}
+    return {name: int(value) for name, value in given.items() if value is not None}
 
 
 def added_count(smoothing: str) -> float | None:

@@ -17,6 +17,7 @@ _PADDING = " " * 4
 class Steps(NamedTuple):
     """Characters are positions in `alphabet`, which holds folded code points, ascending."""
 
+    text: str  # the sentences, unsegmented, with spaces between
     alphabet: NDArray[np.uint32]
     windows: list[NDArray[np.uint32]]  # each step's character, the one before, the one before that
     edges: NDArray[np.uint8]  # its last six boundaries
@@ -40,7 +41,8 @@ def encode(sentences: Iterable[list[str]]) -> Steps:
     edges = np.zeros_like(boundaries)
     for back in range(6):
         edges |= np.roll(boundaries, back - 1) << back
-    return Steps(alphabet, [symbols[steps - back] for back in range(3)], edges[steps])
+    windows = [symbols[steps - back] for back in range(3)]
+    return Steps(text.replace("\t", ""), alphabet, windows, edges[steps])
 
 
 def code_points(text: str) -> NDArray[np.uint32]:

@@ -34,7 +34,9 @@ def count(sentences: list[list[str]], training: Settings) -> Counts:
     characters = [steps.windows[back] if back <= min(order, n_characters) else 0 for back in (2, 1)]
     tag_fields = [0, tags[2] * (order == 2), 0, tags[1], openings, 0, tags[0]]
     keys = pack(tag_fields, LAYOUTS["steps"])[steps.edges]
-    keys |= pack([*characters, steps.windows[0]], [_CHARACTER, Field(20), Field(22)]) << np.uint64(3)
+    keys |= pack([*characters, steps.windows[0]], [_CHARACTER, Field(20), Field(22)]) << np.uint64(
+        3
+    )
     vocabularies = {
         "characters": list(map(chr, steps.alphabet.tolist())),
         "words": sorted(set().union(*sentences)),
@@ -43,9 +45,22 @@ def count(sentences: list[list[str]], training: Settings) -> Counts:
 
 
 def estimate(counts: Counts, training: Settings) -> NgramScores:
-    codes = np.array(list(map(ord, counts.vocabularies["characters"])), np.uint64)
     estimator = _estimate_textbook if training["method"] == "textbook" else _estimate_hmm
-    return estimator(counts.tables["steps"], codes, TAG_SETS[training["tag_set"]], training)
+    return estimator(
+        counts.tables["steps"], _codes(counts), TAG_SETS[training["tag_set"]], training
+    )
+
+
+def ngram_counts(counts: Counts, n: int) -> Events:
+    """Of characters, whatever their tags."""
+    events, codes = counts.tables["steps"], _codes(counts)
+    first, _, last, _, _, character, _ = unpack(events.keys, LAYOUTS["steps"])
+    columns = [codes[column] for column in [first, last, character][-n:]]
+    return tally(pack(columns, [CODE] * n), events.counts)
+
+
+def _codes(counts: Counts) -> Keys:
+    return np.array(list(map(ord, counts.vocabularies["characters"])), np.uint64)
 
 
 def _estimate_textbook(

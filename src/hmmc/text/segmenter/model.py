@@ -4,23 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from hmmc._native.segmenting.characters import class_of
 from hmmc._native.segmenting.decoder import Decoder
-from hmmc._native.segmenting.scorer import Scorer
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import ModelFile, pack_strings
-from hmmc.text.model import Settings, TextModel
-from hmmc.text.options import check_choice, training_settings
+from hmmc.text.model import Settings, TextModel, batches
+from hmmc.text.options import check_choice, check_positive, training_settings
+from hmmc.text.segmenter.opening import open_decoder
 from hmmc.text.segmenter.tagsets import TAG_SETS
 from hmmc.text.segmenter.userwords import UserWords
-from hmmc.text.weighting import WeightedCorpus
+from hmmc.text.weighting import WeightedCorpus, parts_of
 
 if TYPE_CHECKING:
     from hmmc._native.segmenting.batch import Batch
+    from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
     from hmmc.text.dictionary import WordList
+    from hmmc.text.explanations import Explanation, StrongEntry
     from hmmc.text.reports import SegmentationReport
+
+_BATCH_CHARS = 200_000
+_LONGEST_INNER_WORD = 8
+_TRIES_PER_READING = 100  # for nbest to find one with no removed word
 
 
 class Spans(NamedTuple):
@@ -39,7 +47,9 @@ class Segmenter(UserWords, TextModel):
     def __init__(self, file: ModelFile) -> None:
         TextModel.__init__(self, file)
         with file.checking():
-            UserWords.__init__(self, Decoder(open_scorer(file)), file)
+            UserWords.__init__(self, open_decoder(file), file)
+            self._tag_set = TAG_SETS[self._training["tag_set"]]
+        self.tags = self._tag_set.names
 
     @classmethod
     def train(
@@ -51,12 +61,25 @@ class Segmenter(UserWords, TextModel):
         lexicon: WordList | None = None,
         *,
         tag_set: str | None = None,
+        held_out: Iterable[Any] | None = None,
+        epochs: int | None = None,
+        seed: int | None = None,
     ) -> Self:
-        """Learn from sentences, each a list of words or of (word, tag) pairs."""
-        training = training_settings(method, order, smoothing, lexicon=lexicon)
+        """Learn from sentences, each a list of words or of (word, tag) pairs.
+
+        A CRF can also draw on a `lexicon`, and stop at its best epoch on `held_out` sentences.
+        """
+        training = training_settings(
+            method, order, smoothing, lexicon=lexicon, held_out=held_out, epochs=epochs, seed=seed
+        )
         training["tag_set"] = "bmes" if tag_set is None else tag_set
         check_choice("tag_set", training["tag_set"], TAG_SETS)
-        return cls(cls._compile(cls._count_corpus(corpus, training), training))
+        if method != "crf":
+            return cls(cls._compile(cls._count_corpus(corpus, training), training))
+        from hmmc.text.segmenter.discriminative import train
+
+        unseen = None if held_out is None else cls._all_sentences(held_out)
+        return cls(train(cls._weighted_sentences(corpus), training, lexicon, unseen))
 
     def cut(self, text: str) -> list[str]:
         """The words, which rejoin to the text. A run of whitespace is one of them."""
@@ -71,7 +94,9 @@ class Segmenter(UserWords, TextModel):
 
     def spans_batch(self, texts: Iterable[str], n_threads: int | None = None) -> Spans:
         """The spans of many texts as flat int64 arrays, with no object made for any word."""
-        return Spans(*(memoryview(part).cast("q") for part in self._batch(texts, n_threads).spans()))
+        return Spans(
+            *(memoryview(part).cast("q") for part in self._batch(texts, n_threads).spans())
+        )
 
     def cut_joined(self, text: str, separator: str = " ", n_threads: int | None = None) -> str:
         """Each line of the text as its words with `separator` between, in place of whitespace."""
@@ -79,11 +104,53 @@ class Segmenter(UserWords, TextModel):
             raise InputTypeError("the text and the separator must each be a str")
         return self._batch(text.split("\n"), n_threads).joined(separator)
 
+    def cut_for_search(self, text: str) -> list[tuple[str, int, int]]:
+        """Each word with its start and end, after the shorter known words that lie inside it."""
+        known, own = self._known_words, self._entries
+        if known is None:
+            raise InputError("cut_for_search needs the word list, which compress dropped to fit")
+        found = []
+        for start, end in self.spans(text):
+            for first, last in _inner_spans(text, start, end):
+                part = text[first:last]
+                if (part in known and part not in own["removed"]) or part in own["forced"]:
+                    found.append((part, first, last))
+            found.append((text[start:end], start, end))
+        return found
+
+    def confidences(self, text: str) -> list[tuple[str, float]]:
+        """Each word of `cut`, with the probability that both its ends, and no cut between, hold."""
+        from hmmc.text.segmenter.inference import word_confidences
+
+        return word_confidences(self._file, self._decoder, text)
+
+    def nbest(self, text: str, k: int) -> list[tuple[list[str], float]]:
+        """Up to k segmentations, best first, each with its log probability given the text."""
+        from hmmc.text.segmenter.inference import readings
+
+        check_positive("k", k, whole=True)
+        removed = self._entries["removed"].keys() - set(self.cut(text))
+        rivals = islice(readings(self._file, self._decoder, text), k * _TRIES_PER_READING)
+        return list(islice((each for each in rivals if removed.isdisjoint(each[0])), k))
+
+    def explain(self, text: str) -> Explanation:
+        """For each character: its tag, the runner-up, and the n-grams or rules behind them."""
+        from hmmc.text.segmenter.explaining import explain
+
+        return explain(self._file, self._decoder, self._tag_set, text)
+
+    def perplexity(self, texts: Iterable[Any]) -> float:
+        """Per character, of strings or of sentences of words. User words play no part."""
+        from hmmc.text.segmenter.inference import perplexity
+
+        self._require_probabilities()
+        return perplexity(self._file, Decoder(self._decoder.scorer), self._texts(texts))
+
     def evaluate(self, gold: Iterable[Any]) -> SegmentationReport:
         """Word precision, recall and F1 on segmented sentences."""
         from hmmc.text.metrics import score_words
 
-        sentences = list(self._sentences(WeightedCorpus([(gold, 1)])))
+        sentences = self._all_sentences(gold)
         predicted = self.cut_batch(map("".join, sentences))
         known = self._known_words
         return score_words(sentences, predicted, None if known is None else known.__contains__)
@@ -98,6 +165,20 @@ class Segmenter(UserWords, TextModel):
     def _known_words(self) -> frozenset[str] | None:
         return frozenset(self._file.strings("words")) if "words" in self._file else None
 
+    def _label(self, unlabelled: Iterable[Any]) -> Iterator[list[str]]:
+        for texts in batches(self._texts(unlabelled), _BATCH_CHARS):
+            yield from self.cut_batch(texts)
+
+    def _strongest(self, n_entries: int) -> list[StrongEntry]:
+        from hmmc.text.segmenter.explaining import strongest_entries
+
+        return strongest_entries(self._file, n_entries)
+
+    def _shrinker(self, max_bytes: int) -> Shrinker:
+        from hmmc.text.segmenter.shrinking import shrinker
+
+        return shrinker(self._snapshot(), max_bytes)
+
     def _snapshot(self) -> ModelFile:
         return self._file.replace({}, self._user_arrays())
 
@@ -106,15 +187,18 @@ class Segmenter(UserWords, TextModel):
 
     @classmethod
     def _sentences(cls, corpus: Iterable[Any]) -> Iterator[list[str]]:
-        if isinstance(corpus, WeightedCorpus):
-            for part, _ in corpus.parts:
-                yield from cls._sentences(part)
-        elif hasattr(corpus, "words") and hasattr(corpus, "is_tagged"):
+        if hasattr(corpus, "words") and hasattr(corpus, "is_tagged"):
             yield from corpus.words()
         else:
             for number, sentence in enumerate(corpus):
                 if "".join(words := _words_of(sentence, number)).strip():
                     yield words
+
+    @classmethod
+    def _texts(cls, corpus: Iterable[Any]) -> Iterator[str]:
+        for part, _ in parts_of(corpus):
+            for number, item in enumerate(part):
+                yield item if isinstance(item, str) else "".join(_words_of(item, number))
 
     @classmethod
     def _count(cls, sentences: list[list[str]], training: Settings) -> Counts:
@@ -136,17 +220,27 @@ class Segmenter(UserWords, TextModel):
         return Counts.read(self._file, LAYOUTS)
 
     def _continue_training(self, more: WeightedCorpus) -> ModelFile:
-        raise InputError("todo")
+        from hmmc.text.segmenter.discriminative import train_further
+
+        return train_further(self._file, self._weighted_sentences(more))
 
 
-def open_scorer(file: ModelFile) -> Scorer:
-    tables = [
-        (file.array(f"{n}grams.pilots"), file.array(f"{n}grams.slots"))
-        for n in range(2, file.settings["n_tables"] + 2)
+def _inner_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Spans of two characters or more inside a word, that cut no number or Latin word."""
+    if end - start < 3:
+        return []
+    inner = (
+        i
+        for i in range(start + 1, end)
+        if not (class_of(ord(text[i - 1])) and class_of(ord(text[i])))
+    )
+    places = [start, *inner, end]
+    return [
+        (first, last)
+        for n in range(1, min(len(places) - 1, _LONGEST_INNER_WORD + 1))
+        for first, last in zip(places, places[n:], strict=False)
+        if last - first > 1
     ]
-    alphabet, symbols, unigrams, rows = map(file.array, ["alphabet", "symbols", "unigrams", "rows"])
-    _, n_edges = file.shape("rows")
-    return Scorer(alphabet, symbols, unigrams, tables, rows, n_edges, file.settings["wide"])
 
 
 def _words_of(sentence: Any, number: int) -> list[str]:

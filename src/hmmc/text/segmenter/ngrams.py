@@ -100,9 +100,7 @@ class NgramScores(NamedTuple):
 
     def _unigram_rows(self, alphabet: NDArray[np.uint32]) -> Rows:
         keys, rows = self.tables[0]
-        places = np.full(UNKNOWN + 2, np.flatnonzero(keys == UNKNOWN)[0])
-        places[keys] = np.arange(len(keys))
-        rows = rows[places[np.concatenate([_RESERVED, alphabet])]]
+        rows = rows[unigram_places(keys, alphabet)]
         edges = np.arange(rows.shape[2])
         rows[len(_RESERVED) - 1, 0] -= _GLUE_PENALTY * (2 - (edges & 1) - (edges >> 1 & 1))
         return rows
@@ -129,6 +127,13 @@ def alphabet_of(keys: Sequence[Keys]) -> NDArray[np.uint32]:
     present = np.flatnonzero(uses)
     commonest = np.argsort(-uses[present], kind="stable")[: (1 << SYMBOL.bits) - len(_RESERVED)]
     return np.sort(present[commonest]).astype(np.uint32)
+
+
+def unigram_places(keys: Keys, alphabet: NDArray[np.uint32]) -> NDArray[np.intp]:
+    """Which of the unigrams stands for each of a model's symbols."""
+    places = np.full(UNKNOWN + 2, np.flatnonzero(keys == UNKNOWN)[0])
+    places[keys] = np.arange(len(keys))
+    return places[np.concatenate([_RESERVED, alphabet])]
 
 
 def index_arrays(

@@ -32,9 +32,7 @@ class States(NamedTuple):
     has_roles: bool
 
     @classmethod
-    def fitting(
-        cls, observed: Sequence[str], moves: NDArray[Any], has_roles: bool
-    ) -> "States":
+    def fitting(cls, observed: Sequence[str], moves: NDArray[Any], has_roles: bool) -> "States":
         """The states for a corpus, given how often each observed state follows each other."""
         tags = [name[1:] or None for name in observed]
         scheme = None

@@ -1,0 +1,13 @@
+from typing import Any
+
+class Features:
+    def __init__(self, starts: Any, ids: Any, values: Any) -> None: ...
+    def add_scores(
+        self, weights: Any, tokens: Any, scores: Any, dropout: float = 0, seed: int = 0
+    ) -> None: ...
+
+class AdaGrad:
+    def __init__(
+        self, features: Features, weights: Any, n_frozen: int, l1: float, l2: float, dropout: float
+    ) -> None: ...
+    def step(self, tokens: Any, gradient: Any, rate: float, seed: int) -> None: ...
