@@ -196,14 +196,3 @@ def test_a_bad_observation_is_named(scorer, observations, message):
 def test_a_singular_covariance_is_named():
     with pytest.raises(InputError, match=r"covars\[1\] is not positive definite"):
         engine.Gaussian(np.eye(2), [np.eye(2), np.ones((2, 2))])
-
-
-def test_a_snapshot_notices_any_change():
-    array = np.arange(6.0).reshape(2, 3)
-    snapshot = engine.Snapshot(array, None)
-    assert snapshot.matches(np.asfortranarray(array), None)
-    for other in [array.reshape(3, 2), array.view(np.int64), array.tolist(), None]:
-        assert not snapshot.matches(other, None)
-    assert not snapshot.matches(array)
-    array[1, 2] = 0
-    assert not snapshot.matches(array, None)

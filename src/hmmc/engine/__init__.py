@@ -4,8 +4,7 @@ A `Chain` and a `Scorer` are immutable and may be shared by threads. A `Trellis`
 observations. This package serves `hmmc.lattice` and `hmmc.hmm`, and is not public.
 """
 
-from hmmc._native.kernels.driver import Snapshot
-from hmmc.engine.arrays import check_lengths, log
+from hmmc.engine.arrays import log, offsets
 from hmmc.engine.chain import Chain
 from hmmc.engine.scorers import (
     Categorical,
@@ -28,8 +27,7 @@ __all__ = [
     "Multinomial",
     "Poisson",
     "Scorer",
-    "Snapshot",
     "Trellis",
-    "check_lengths",
     "log",
+    "offsets",
 ]

@@ -71,10 +71,10 @@ def check_scores(name: str, scores: Numbers) -> None:
     require(valid, name, scores, f"a log score must be -inf or a number under {SCORE_LIMIT}")
 
 
-def check_lengths(lengths: ArrayLike | None, n_steps: int) -> Integers:
-    """The length of each sequence. None means that there is one."""
+def offsets(lengths: ArrayLike | None, n_steps: int) -> Integers:
+    """The first step of each sequence, then the number of steps. No `lengths` means one."""
     array = as_integers("lengths", [n_steps] if lengths is None else lengths)
     require(array >= 0, "lengths", array, "a length cannot be negative")
     if array.max(initial=0) > n_steps or array.sum() != n_steps:
         raise InputError(f"lengths sum to {sum(array.tolist())}, but there are {n_steps} steps")
-    return array
+    return np.concatenate([[0], array.cumsum()])

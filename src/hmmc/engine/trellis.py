@@ -12,8 +12,8 @@ from hmmc.engine.arrays import (
     Integers,
     as_floats,
     as_integers,
-    check_lengths,
     check_scores,
+    offsets,
     require,
     require_shape,
 )
@@ -131,7 +131,7 @@ class Trellis:
         return result
 
     def _refuse(self) -> NoReturn:
-        check_lengths(self.lengths, len(self.observations))
+        offsets(self.lengths, len(self.observations))
         for name, values, lowest, end in [
             ("states", self.known, -1, self.scorer.n_columns),
             ("moves", self.moves, 0, self.chain.stack_size or 0),
@@ -142,10 +142,9 @@ class Trellis:
         self.scorer.refuse(self.observations)
 
     def _refuse_impossible(self) -> NoReturn:
-        lengths = check_lengths(self.lengths, len(self.observations))
+        starts = offsets(self.lengths, len(self.observations))
         sequence = int(np.argmin(self.log_likelihood()))
-        first = int(lengths[:sequence].sum())
         raise InputError(
-            f"sequence {sequence} (steps {first} to {first + lengths[sequence] - 1}) has "
+            f"sequence {sequence} (steps {starts[sequence]} to {starts[sequence + 1] - 1}) has "
             "probability zero: every path through it is forbidden"
         )

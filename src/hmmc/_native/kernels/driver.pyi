@@ -8,10 +8,6 @@ _Integers = NDArray[np.int64]
 
 class BadInput(Exception): ...
 
-class Snapshot:
-    def __init__(self, *arrays: object) -> None: ...
-    def matches(self, *arrays: object) -> bool: ...
-
 class Chain:
     valid: bool
     lanes: int

@@ -1,14 +1,7 @@
 """Compiles models for the kernels, and runs the kernels over batches without the GIL."""
 
 cimport cython
-from cpython.buffer cimport (
-    PyBUF_C_CONTIGUOUS,
-    PyBUF_STRIDES,
-    PyBUF_WRITABLE,
-    PyBuffer_IsContiguous,
-    PyBuffer_Release,
-    PyObject_GetBuffer,
-)
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from cpython.pycapsule cimport PyCapsule_GetPointer
@@ -18,7 +11,7 @@ from cython.parallel cimport prange
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, ceil, exp, log2
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memcpy, memset
 
 from hmmc._native.kernels.structs cimport *
 from hmmc._native.openmp cimport omp_get_thread_num, take_next
@@ -32,7 +25,6 @@ include "arena.pxi"
 include "chain.pxi"
 include "scorer.pxi"
 include "shards.pxi"
-include "snapshot.pxi"
 
 cdef object empty = np.empty, PATH_TYPE = np.dtype(np.int64)
 cdef dict NUMBER_TYPES = {
