@@ -58,7 +58,8 @@ def require(valid: NDArray[np.bool_], name: str, array: Numbers, rule: str) -> N
     """Name the first value that is not valid, if any."""
     if not valid.all():
         place = np.unravel_index(np.argmin(valid), valid.shape)
-        raise InputError(f"{name}[{', '.join(map(str, place))}] is {array[place]}, but {rule}")
+        index = f"[{', '.join(map(str, place))}]" if place else ""
+        raise InputError(f"{name}{index} is {array[place]}, but {rule}")
 
 
 def require_shape(name: str, array: Numbers, shape: tuple[int, ...]) -> None:
