@@ -1,19 +1,26 @@
-"""Trains the CRF segmenter."""
+"""Trains the CRF segmenter, as a correction to the order-2 HMM.
 
-from collections.abc import Sequence
-from typing import Any
+The HMM is the stronger on known words and the CRF on new ones. An HMM is far too sure of its own
+training text, so each sentence is scored by one that was trained on the other folds.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
 from hmmc.errors import InputError
 from hmmc.storage import ModelFile, pack_strings
+from hmmc.text.counts import Counts
 from hmmc.text.crf import Examples, Recipe, train_crf
 from hmmc.text.dictionary import WordList, read_entries
 from hmmc.text.model import Settings
 from hmmc.text.segmenter import generative
 from hmmc.text.segmenter.edges import analyse, edge_chain
 from hmmc.text.segmenter.encoding import Steps, encode
-from hmmc.text.segmenter.features import N_ZERO_ROWS, Features
+from hmmc.text.segmenter.features import N_SHARED_ROWS, N_ZERO_ROWS, Features
 from hmmc.text.segmenter.lexicon import classify
 from hmmc.text.segmenter.ngrams import NgramScores, Rows, read_rows
 from hmmc.text.segmenter.opening import open_decoder
@@ -22,10 +29,132 @@ from hmmc.text.segmenter.tagsets import TAG_SETS
 Sentences = list[list[str]]
 Parts = Sequence[tuple[Sentences, float]]
 
+# Chosen on a tenth of People's Daily and of MSRA's training text.
+_N_FOLDS = 4
+_HMM_SHARE = 0.4
+_FINAL_HMM_SHARE = 0.5  # the HMM of all the folds deserves more trust
+_MIN_COUNTS = (1, 2, 2)  # of a unigram, a bigram and a trigram
+_RECIPE = Recipe(epochs=0, rate=0.6, margin=0.4, n_frozen=N_ZERO_ROWS)
+_STEPS_TO_SEE, _MIN_EPOCHS, _MAX_EPOCHS = 8_000_000, 4, 15
+# A few sentences should move their own n-grams, and not the rows that every text shares.
+_FURTHER_RECIPE = _RECIPE._replace(rate=1.0, l2=0.05, n_frozen=N_SHARED_ROWS)
 
-def coupling(tag_set_name: str, pairs: float, triples: float) -> Rows:
-    tag_set = TAG_SETS[tag_set_name]
-    tags = np.array([[tag_set.tag(e >> back) for e in range(tag_set.n_edges)] for back in range(3)])
+
+class Piece(NamedTuple):
+    steps: Steps
+    weight: float
+    offsets: Rows
+
+
+def train(
+    parts: Parts, training: Settings, lexicon: WordList | None, held_out: Sentences | None
+) -> ModelFile:
+    if not parts:
+        raise InputError("cannot train a segmenter on an empty corpus")
+    entries = [] if lexicon is None else list(read_entries(lexicon))
+    if held_out == [] or (lexicon is not None and not entries):
+        raise InputError(f"{'held_out' if held_out == [] else 'the lexicon'} is empty")
+    hmm_training = {**training, "method": "hmm", "order": 2, "smoothing": "kneser-ney"}
+    folds = [list(_fold(parts, number)) for number in range(_N_FOLDS)]
+    fold_counts = [
+        [generative.count(sentences, hmm_training) * weight for sentences, weight in fold]
+        for fold in folds
+    ]
+
+    def counts_without(left_out: int | None) -> list[Counts]:
+        return [each for n, counts in enumerate(fold_counts) if n != left_out for each in counts]
+
+    def hmm_of(counts: list[Counts]) -> NgramScores:
+        return generative.estimate(reduce(add, counts), hmm_training)
+
+    pieces = []
+    for number, fold in enumerate(folds):
+        if fold:
+            others = hmm_of(counts_without(number) or counts_without(None))
+            pieces += _scored(fold, _pack(others.scaled(_HMM_SHARE)))
+    hmm = hmm_of(counts_without(None)).scaled(_FINAL_HMM_SHARE)
+    unseen = _scored([(held_out, 1.0)], _pack(hmm)) if held_out else None
+    steps = [piece.steps for piece in pieces]
+    features = Features(steps, _MIN_COUNTS, classify(entries) if entries else [])
+    scores = hmm.plus(_correction(features, pieces, unseen, training, _RECIPE))
+
+    words = {word for counts in counts_without(None) for word in counts.vocabularies["words"]}
+    words.update(word for word, _, _ in entries)
+    settings = {"training": {**training, "lexicon": len(entries)} if entries else training}
+    return _pack(scores).replace(settings, {"words": pack_strings(sorted(words))})
+
+
+def train_further(file: ModelFile, parts: Parts) -> ModelFile:
+    """Add a correction for more sentences to a model's rows."""
+    if not parts:
+        return file
+    pieces = _scored(parts, file)
+    features = Features([piece.steps for piece in pieces], (1, 1, 1), [])
+    correction = _correction(features, pieces, None, file.settings["training"], _FURTHER_RECIPE)
+    settings, arrays = NgramScores.read(file).plus(correction).compile()
+    if "words" in file:
+        words = set(file.strings("words")).union(*(s for sentences, _ in parts for s in sentences))
+        arrays["words"] = pack_strings(sorted(words))
+    return file.replace(settings, arrays)
+
+
+def _fold(parts: Parts, number: int) -> Iterator[tuple[Sentences, float]]:
+    """A stretch of each part: neighbouring sentences share names that new text will not."""
+    for sentences, weight in parts:
+        start, end = (len(sentences) * n // _N_FOLDS for n in (number, number + 1))
+        if start < end:
+            yield sentences[start:end], weight
+
+
+def _pack(scores: NgramScores) -> ModelFile:
+    return ModelFile.pack("segmenter", *scores.compile())
+
+
+def _scored(parts: Parts, file: ModelFile) -> list[Piece]:
+    decoder, rows = open_decoder(file), read_rows(file)
+    encoded = [(encode(sentences), weight) for sentences, weight in parts]
+    return [
+        Piece(steps, weight, analyse(decoder, steps.text).scores(rows)) for steps, weight in encoded
+    ]
+
+
+def _correction(
+    features: Features,
+    pieces: list[Piece],
+    held_out: list[Piece] | None,
+    training: Settings,
+    recipe: Recipe,
+) -> NgramScores:
+    examples = _examples(features, pieces)
+    epochs = min(max(_STEPS_TO_SEE // len(examples.gold), _MIN_EPOCHS), _MAX_EPOCHS)
+    recipe = recipe._replace(
+        epochs=training.get("epochs", epochs),
+        seed=training.get("seed", 0),
+        coupling=_coupling(training),
+    )
+    chain = edge_chain(TAG_SETS[training["tag_set"]].n_edges)
+    unseen = _examples(features, held_out) if held_out else None
+    rows, _ = train_crf(examples, features.count, chain, recipe, unseen)
+    return features.fold(rows)
+
+
+def _examples(features: Features, pieces: list[Piece]) -> Examples:
+    lengths = [piece.steps.lengths for piece in pieces]
+    offsets = np.concatenate([piece.offsets for piece in pieces])
+    return Examples(
+        *features.of("".join(piece.steps.text for piece in pieces)),
+        gold=np.concatenate([piece.steps.edges for piece in pieces]) % offsets.shape[1],
+        lengths=np.concatenate(lengths),
+        weights=np.repeat([piece.weight for piece in pieces], list(map(len, lengths))),
+        offsets=offsets,
+    )
+
+
+def _coupling(training: Settings) -> Rows:
+    """A feature weighs each of an edge's three tags and, more warily, each run up to the order."""
+    tag_set = TAG_SETS[training["tag_set"]]
+    tags = np.array(tag_set.recent_tags())
     same = tags[:, :, None] == tags[:, None, :]
-    total = same.sum(0) + pairs * (same[1:] & same[:-1]).sum(0) + triples * same.all(0)
-    return (total / total[0, 0]).astype(np.float32)
+    runs = (same[1:] & same[:-1]).sum(axis=0) + (training["order"] == 2) * same.all(axis=0)
+    shared = same.sum(axis=0) + 0.2 * runs
+    return np.asarray(shared / shared[0, 0], np.float32)

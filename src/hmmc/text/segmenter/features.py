@@ -26,7 +26,8 @@ from hmmc.text.segmenter.ngrams import (
 from hmmc.text.segmenter.opening import open_decoder
 
 N_ZERO_ROWS = LAYOUT["n_zero_rows"]
-_SHAPE_ROWS = slice(LAYOUT["shape_rows"], LAYOUT["shape_rows"] + LAYOUT["n_shapes"])
+N_SHARED_ROWS = LAYOUT["shape_rows"] + LAYOUT["n_shapes"]
+_SHAPE_ROWS = slice(LAYOUT["shape_rows"], N_SHARED_ROWS)
 
 
 class NgramIndex:
@@ -34,7 +35,7 @@ class NgramIndex:
 
     def __init__(self, keys: Sequence[Keys]) -> None:
         self.keys = keys
-        self.n_rows = _SHAPE_ROWS.stop
+        self.n_rows = N_SHARED_ROWS
         self.rows: list[NDArray[np.intp]] = []  # (n_keys, reach)
         for part, reach in zip(keys, WIDE_REACH, strict=True):
             self.rows.append(self.n_rows + np.arange(len(part) * reach).reshape(-1, reach))
@@ -52,10 +53,13 @@ class NgramIndex:
 class Features:
     """Every n-gram in a step's window, the window's shape, and the lexicon's classes of those."""
 
-    def __init__(self, steps: Steps, min_counts: Sequence[int], lexicon: list[Classes]) -> None:
-        windows, keys = [steps.alphabet[window] for window in steps.windows], []
+    def __init__(
+        self, texts: Sequence[Steps], min_counts: Sequence[int], lexicon: list[Classes]
+    ) -> None:
+        windows = np.hstack([steps.alphabet[np.array(steps.windows)] for steps in texts])
+        keys = []
         for n, min_count in enumerate(min_counts, 1):
-            seen = tally(pack(windows[n - 1 :: -1], [CODE] * n))
+            seen = tally(pack(list(windows[n - 1 :: -1]), [CODE] * n))
             keys.append(seen.keys[seen.counts >= min_count])
         keys[0] = np.append(keys[0], np.uint64(UNKNOWN))
         self._own = NgramIndex(keys)

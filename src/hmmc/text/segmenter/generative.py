@@ -33,7 +33,7 @@ def count(sentences: list[list[str]], training: Settings) -> Counts:
     # Whatever the model does not condition on is zero, which keeps the table small.
     characters = [steps.windows[back] if back <= min(order, n_characters) else 0 for back in (2, 1)]
     tag_fields = [0, tags[2] * (order == 2), 0, tags[1], openings, 0, tags[0]]
-    keys = pack(tag_fields, LAYOUTS["steps"])[steps.edges]
+    keys = pack(tag_fields, LAYOUTS["steps"])[steps.edges % len(openings)]
     keys |= pack([*characters, steps.windows[0]], [_CHARACTER, Field(20), Field(22)]) << np.uint64(
         3
     )
@@ -67,7 +67,7 @@ def _estimate_textbook(
     events: Events, codes: Keys, tag_set: TagSet, training: Settings
 ) -> NgramScores:
     _, first_tag, _, last_tag, opening, character, tag = unpack(events.keys, LAYOUTS["steps"])
-    edge_tags, openings = _edge_tags(tag_set, tag_set.n_edges)
+    edge_tags, openings = _edge_tags(tag_set)
     method, order = training["smoothing"], training["order"]
 
     layout = [_TAG, _TAG, _OPENING, _TAG]
@@ -97,7 +97,7 @@ def _estimate_hmm(events: Events, codes: Keys, tag_set: TagSet, training: Settin
         crosses_words = np.minimum(last_tag, tag) == 0
     method, dropped = training["smoothing"], crosses_words & (order == 2)
     levels = smooth(events, _PAIR_BITS, context_bits, n_outcomes, method, drop_singletons=dropped)
-    edge_tags, openings = _edge_tags(tag_set, tag_set.n_edges)
+    edge_tags, openings = _edge_tags(tag_set)
     tables = []
     for n, level in enumerate(levels, 1):
         *history, opening, character, tag = unpack(level.keys, LAYOUTS["steps"][-1 - 2 * n :])
@@ -129,7 +129,7 @@ def _spread(
 ) -> Ngrams:
     """Rows from the scores of events, given as columns of characters and tags in turn."""
     n = len(pairs) // 2
-    edge_tags, openings = _edge_tags(tag_set, tag_set.n_edges)
+    edge_tags, openings = _edge_tags(tag_set)
     layout = [_OPENING, *[_TAG] * n]
     of_edges = pack([0 if opening is None else openings, *edge_tags[n - 1 :: -1]], layout)
     of_events = pack([0 if opening is None else opening, *pairs[1::2]], layout)
@@ -141,8 +141,6 @@ def _spread(
     return Ngrams(keys, table.take(columns, axis=1)[:, None])
 
 
-def _edge_tags(tag_set: TagSet, n_edges: int = 64) -> tuple[list[Any], Keys]:
-    """For each edge: its character's tag and the two before it, and its opening."""
-    edges = range(n_edges)
-    tags = [np.array([tag_set.tag(edge >> back) for edge in edges]) for back in range(3)]
-    return tags, np.array(list(map(tag_set.opening, edges)), np.uint64)
+def _edge_tags(tag_set: TagSet) -> tuple[list[NDArray[Any]], Keys]:
+    openings = np.array(list(map(tag_set.opening, range(tag_set.n_edges))), np.uint64)
+    return list(np.array(tag_set.recent_tags())), openings

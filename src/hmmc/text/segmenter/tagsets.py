@@ -26,6 +26,10 @@ class TagSet(NamedTuple):
             return len(self.inner) + (self.position(edge) == 0)
         return self.position(edge)
 
+    def recent_tags(self) -> list[list[int]]:
+        """For each edge: its character's tag, the one before, and the one before that."""
+        return [[self.tag(edge >> back) for edge in range(self.n_edges)] for back in range(3)]
+
     def opening(self, edge: int) -> int:
         """Which two tags the step chooses between. The tag before it settles that."""
         return self.position(edge) if self.marks_ends else 0
