@@ -7,6 +7,7 @@ from hmmc.errors import Error, InputError, InputTypeError, ModelFileError
 from hmmc.loading import load
 
 if TYPE_CHECKING:
+    from hmmc.chinese import cut, entities, pos
     from hmmc.text.corpus import Corpus, read_corpus
     from hmmc.text.schemes import Entity
     from hmmc.text.segmenter import Segmenter, Spans
@@ -25,7 +26,10 @@ __all__ = [
     "Spans",
     "Tagger",
     "WeightedCorpus",
+    "cut",
+    "entities",
     "load",
+    "pos",
     "read_corpus",
 ]
 
@@ -37,6 +41,9 @@ _MODULE_OF = {
     "Spans": "hmmc.text.segmenter",
     "Tagger": "hmmc.text.tagger",
     "WeightedCorpus": "hmmc.text.weighting",
+    "cut": "hmmc.chinese",
+    "entities": "hmmc.chinese",
+    "pos": "hmmc.chinese",
     "read_corpus": "hmmc.text.corpus",
 }
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from hmmc._native.segmenting.characters import class_of
 from hmmc._native.segmenting.decoder import Decoder
+from hmmc.bundled import bundled_file
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import ModelFile, pack_strings
 from hmmc.text.model import Settings, TextModel, batches
@@ -50,6 +51,11 @@ class Segmenter(UserWords, TextModel):
             UserWords.__init__(self, open_decoder(file), file)
             self._tag_set = TAG_SETS[self._training["tag_set"]]
         self.tags = self._tag_set.names
+
+    @classmethod
+    def bundled(cls) -> Self:
+        """The Chinese segmenter that comes with hmmc: a new object, with no user words."""
+        return cls(bundled_file("segmenter"))
 
     @classmethod
     def train(

@@ -9,10 +9,11 @@ from math import exp
 from typing import TYPE_CHECKING, Any, Self
 
 from hmmc._native.tagging.decoder import Decoder
+from hmmc.bundled import bundled_file
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import ModelFile
 from hmmc.text.model import Settings, TextModel
-from hmmc.text.options import check_positive, training_settings
+from hmmc.text.options import check_choice, check_positive, training_settings
 from hmmc.text.schemes import Entity, Scheme
 from hmmc.text.tagger import raw_text
 from hmmc.text.tagger.fixing import Fixed, Fixer
@@ -68,6 +69,12 @@ class Tagger(TextModel):
             self.is_character_level = bool(settings["is_character_level"])
             self._checked = partial(_as_tokens, self.n_fields, self.is_character_level)
             self._decoder = self._open_decoder(settings["pruning"])
+
+    @classmethod
+    def bundled(cls, name: str) -> Self:
+        """A Chinese tagger that comes with hmmc: "pos" tags words, and "entities" characters."""
+        check_choice("the bundled tagger", name, ("pos", "entities"))
+        return cls(bundled_file(name))
 
     @classmethod
     def train(
