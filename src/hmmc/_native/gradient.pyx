@@ -35,12 +35,12 @@ cdef class Features:
         self, const float[:, ::1] weights, const int64_t[::1] tokens, float[:, ::1] scores,
         float dropout=0, uint64_t seed=0,
     ):
-        cdef Py_ssize_t i, k, n_states = weights.shape[1]
+        cdef Py_ssize_t i, k, coming, n_states = weights.shape[1]
         with nogil:
             for i in range(tokens.shape[0]):
-                if i + AHEAD < tokens.shape[0]:
-                    for k in range(self.starts[tokens[i + AHEAD]], self.starts[tokens[i + AHEAD] + 1]):
-                        prefetch(&weights[self.ids[k], 0])
+                coming = tokens[min(i + AHEAD, tokens.shape[0] - 1)]
+                for k in range(self.starts[coming], self.starts[coming + 1]):
+                    prefetch(&weights[self.ids[k], 0])
                 for k in range(self.starts[tokens[i]], self.starts[tokens[i] + 1]):
                     add_scaled(
                         &scores[i, 0], &weights[self.ids[k], 0], self.value(k, dropout, seed),
@@ -132,7 +132,9 @@ cdef class AdaGrad:
             row[j] = copysignf(excess if excess > 0 else 0, moved) * decay
 
 
-cdef inline void add_scaled(float* total, const float* row, float factor, Py_ssize_t n) noexcept nogil:
+cdef inline void add_scaled(
+    float* total, const float* row, float factor, Py_ssize_t n
+) noexcept nogil:
     cdef Py_ssize_t j
     for j in range(n):
         total[j] += factor * row[j]

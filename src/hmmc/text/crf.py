@@ -187,6 +187,6 @@ def _offsets(examples: Examples, tokens: Integers, n_states: int) -> Rows:
 
 def _features(examples: Examples, n_features: int) -> Features:
     starts, ids = examples.starts, examples.ids
-    assert len(starts) == len(examples.gold) + 1 and starts[-1] == len(ids)
-    assert ids.min(initial=0) >= 0 and ids.max(initial=-1) < n_features
+    assert (len(starts), starts[-1]) == (len(examples.gold) + 1, len(ids))
+    assert ids.view(np.uint32).max(initial=0) < max(n_features, 1)
     return Features(starts, ids, examples.values)

@@ -134,7 +134,9 @@ cdef class Batch:
             self.n_shards, nogil=True, schedule="static", num_threads=self.n_threads
         ):
             for i in range(self.shards[shard], self.shards[shard + 1]):
-                write_spans(&self.items[i], all_starts + self.offsets[i], all_ends + self.offsets[i])
+                write_spans(
+                    &self.items[i], all_starts + self.offsets[i], all_ends + self.offsets[i]
+                )
         return self.buffers[0], starts, ends
 
     def joined(self, str separator not None):

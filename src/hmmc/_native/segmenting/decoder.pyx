@@ -97,9 +97,7 @@ cdef class Decoder:
         described.n_kept = 0
         if not self.patterns:
             return None
-        spans = [
-            match.span() for pattern in self.patterns for match in pattern.finditer(text) if match[0]
-        ]
+        spans = [hit.span() for regex in self.patterns for hit in regex.finditer(text) if hit[0]]
         kept = PyBytes_FromStringAndSize(NULL, 2 * sizeof(int64_t) * len(spans))
         cdef int64_t* pairs = <int64_t*>PyBytes_AS_STRING(kept)
         for span in spans:

@@ -57,7 +57,7 @@ cdef struct Terms:
 cdef class Scorer:
     cdef Model model
     cdef tuple arrays
-    cdef bytes bmp_symbols
+    cdef bytearray bmp_symbols
 
 
 cdef void read_symbols(const Model* model, Work* work) noexcept nogil

@@ -1,6 +1,5 @@
 """Finds the rows whose sum scores each step of a text."""
 
-from cpython.bytes cimport PyBytes_AS_STRING
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -55,8 +54,8 @@ cdef class Scorer:
         self.model.n_symbols, self.model.unigrams = n_symbols, &unigrams[0]
         self.model.n_tables, self.model.rows = len(tables), &rows[0]
         self.model.n_edges, self.model.wide = n_edges, wide
-        self.bmp_symbols = bytes(BMP_SIZE * sizeof(uint16_t))
-        self.model.bmp_symbols = map_bmp(&self.model, <uint16_t*>PyBytes_AS_STRING(self.bmp_symbols))
+        self.bmp_symbols = bytearray(BMP_SIZE * sizeof(uint16_t))
+        self.model.bmp_symbols = map_bmp(&self.model, <uint16_t*><char*>self.bmp_symbols)
 
 
 cdef const uint16_t* map_bmp(const Model* model, uint16_t* symbols) noexcept nogil:
@@ -150,7 +149,7 @@ cdef inline void find_ngrams(
     cdef uint32_t row
     cdef int i, n
     for i in range(n_places):
-        keys[0][i] = <uint64_t>(window[i - 1] & NUMBER_MASK) << SYMBOL_BITS | window[i] & NUMBER_MASK
+        keys[0][i] = (window[i - 1] & NUMBER_MASK) << SYMBOL_BITS | window[i] & NUMBER_MASK
         keys[1][i] = <uint64_t>(window[i - 2] & NUMBER_MASK) << 2 * SYMBOL_BITS | keys[0][i]
     for n in range(model.n_tables):
         table = model.tables[n]

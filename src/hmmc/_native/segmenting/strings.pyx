@@ -1,4 +1,4 @@
-"""Turns cuts into Python objects. Making a str costs more than finding it, so short ones are kept."""
+"""Turns cuts into Python objects. Short words are kept, as making a str is the dearest step."""
 
 from cpython.list cimport PyList_New
 from cpython.object cimport PyObject

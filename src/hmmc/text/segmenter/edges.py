@@ -30,7 +30,7 @@ class Analysis(NamedTuple):
         total = np.zeros((len(self.terms), rows.shape[1]), np.int16)
         for column in self.terms.T:
             total += rows.take(column, axis=0)
-        return total / np.float32(UNITS_PER_NAT)
+        return np.divide(total, UNITS_PER_NAT, dtype=np.float32)  # type: ignore[no-any-return]
 
     def step_marks(self) -> NDArray[Any]:
         """The mark that each step decides. A sentence's last two boundaries are always cuts."""

@@ -97,7 +97,7 @@ def _estimate_hmm(events: Events, codes: Keys, tag_set: TagSet, training: Settin
         crosses_words = np.minimum(last_tag, tag) == 0
     method, dropped = training["smoothing"], crosses_words & (order == 2)
     levels = smooth(events, _PAIR_BITS, context_bits, n_outcomes, method, drop_singletons=dropped)
-    edge_tags, openings = _edge_tags(tag_set)
+    _, openings = _edge_tags(tag_set)
     tables = []
     for n, level in enumerate(levels, 1):
         *history, opening, character, tag = unpack(level.keys, LAYOUTS["steps"][-1 - 2 * n :])

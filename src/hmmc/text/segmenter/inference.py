@@ -95,7 +95,7 @@ def chosen_edges(analysis: Analysis, n_edges: int) -> NDArray[np.intp]:
     bits = (analysis.step_marks() & CUT).astype(np.intp)
     lengths = analysis.lengths
     offsets = np.arange(len(bits)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    edges = np.zeros_like(bits)
+    edges = np.zeros(len(bits), np.intp)
     for back in range(n_edges.bit_length() - 1):
         edges |= np.where(offsets < back, 1, np.roll(bits, back)) << back
     return edges

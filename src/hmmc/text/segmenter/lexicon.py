@@ -25,7 +25,7 @@ class Classes(NamedTuple):
 
 
 def classify(entries: Sequence[Entry]) -> list[Classes]:
-    """For unigrams, bigrams and trigrams: the count and tag of the word, and the place in longer."""
+    """For n = 1, 2, 3: the count and tag of the word, and whether it starts or ends one."""
     words, counts, tags = zip(*entries, strict=True)
     alphabet, symbols = folded_symbols(code_points("".join(words)))
     codes = alphabet[symbols]

@@ -1,4 +1,4 @@
-"""A segmenter's scores as rows for character n-grams: what every trainer makes, and a file holds."""
+"""A segmenter's scores as rows for character n-grams: what trainers make and files hold."""
 
 from __future__ import annotations
 
@@ -133,7 +133,7 @@ def unigram_places(keys: Keys, alphabet: NDArray[np.uint32]) -> NDArray[np.intp]
     """Which of the unigrams stands for each of a model's symbols."""
     places = np.full(UNKNOWN + 2, np.flatnonzero(keys == UNKNOWN)[0])
     places[keys] = np.arange(len(keys))
-    return places[np.concatenate([_RESERVED, alphabet])]
+    return places.take(np.concatenate([_RESERVED, alphabet]))
 
 
 def index_arrays(
@@ -168,7 +168,8 @@ def _shape(code: int) -> int:
 
 def _quantise(rows: NDArray[Any]) -> NDArray[np.int16]:
     scaled = rows * np.float32(UNITS_PER_NAT)
-    return np.rint(scaled.clip(-_MAX_SCORE, _MAX_SCORE, out=scaled), out=scaled).astype(np.int16)
+    np.rint(scaled.clip(-_MAX_SCORE, _MAX_SCORE, out=scaled), out=scaled)
+    return np.asarray(scaled, np.int16)
 
 
 def _hint_rows(n_edges: int) -> NDArray[np.int16]:
