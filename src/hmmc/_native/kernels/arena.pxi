@@ -1,7 +1,3 @@
-cdef enum:
-    CACHE_LINE = 64
-
-
 @cython.final
 cdef class Arena:
     """Uninitialised memory that is freed all at once."""

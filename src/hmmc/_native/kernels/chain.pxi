@@ -101,7 +101,9 @@ cdef class Chain:
             for lane in range(self.lanes):
                 depth = max(depth, n_edges[vector * self.lanes + lane])
             first_slice[vector + 1] = first_slice[vector] + depth
-        if first_slice[n_vectors] * SPARSE_SLICE_COST > n_vectors * self.data.n_states:
+        # The kernels count on four states or fewer being dense.
+        cdef Py_ssize_t sparse_cost = max(first_slice[n_vectors], n_vectors) * SPARSE_SLICE_COST
+        if sparse_cost > n_vectors * self.data.n_states:
             self.lay_dense_slices(matrix)
             self.arena.take_weights(&matrix.weights, self.data.width * self.data.width)
             lay_dense(log_trans, self.data.n_states, backward, self.lanes, matrix.weights.logs)

@@ -48,7 +48,7 @@ cdef class Batch:
     cdef Scorer scorer
     cdef Arena arena
     cdef Py_buffer observations
-    cdef Py_ssize_t n_steps, n_sequences
+    cdef Py_ssize_t n_sequences
     cdef const int64_t[::1] known, moves
     cdef object n_threads
     cdef list errors
@@ -66,7 +66,7 @@ cdef class Batch:
         self.chain, self.scorer, self.n_threads = chain, scorer, n_threads
         self.arena, self.errors = Arena(), []
         PyObject_GetBuffer(observations, &self.observations, PyBUF_C_CONTIGUOUS)
-        self.n_steps = self.observations.shape[0]
+        self.job.n_steps = self.observations.shape[0]
         self.job.observations = <const char*>self.observations.buf
         self.job.number_type = NUMBER_TYPES[observations.dtype]
         self.job.observation_bytes = scorer.data.n_features * self.observations.itemsize
@@ -93,12 +93,12 @@ cdef class Batch:
         cdef int64_t* offsets = <int64_t*>self.arena.take(self.n_sequences + 1, sizeof(int64_t))
         offsets[0] = 0
         for i in range(self.n_sequences):
-            length = self.n_steps if lengths is None else lengths[i]
-            if not 0 <= length <= self.n_steps - total:
+            length = self.job.n_steps if lengths is None else lengths[i]
+            if not 0 <= length <= self.job.n_steps - total:
                 raise BadInput
             total += length
             offsets[i + 1] = total
-        if total != self.n_steps:
+        if total != self.job.n_steps:
             raise BadInput
         self.job.offsets = offsets
         return 0
@@ -112,7 +112,7 @@ cdef class Batch:
         return self.run(LOG_LIKELIHOOD)
 
     def viterbi(self):
-        path = empty(self.n_steps, PATH_TYPE)
+        path = empty(self.job.n_steps, PATH_TYPE)
         self.job.path = <int64_t*>address(path)
         return self.run(VITERBI), path
 
@@ -173,12 +173,12 @@ cdef class Batch:
         scores = self.new_table(self.scorer.data.n_columns)
         work.hears_signals = True
         with nogil:
-            kernels.write_scores(work, self.n_steps)
+            kernels.write_scores(work)
         self.raise_if_stopped()
         return scores
 
     cdef new_table(self, Py_ssize_t n_columns):
-        table = empty((self.n_steps, n_columns))
+        table = empty((self.job.n_steps, n_columns))
         self.job.table = <double*>address(table)
         return table
 
@@ -195,7 +195,7 @@ cdef class Batch:
         memset(&plan, 0, sizeof(Plan))
         self.job.operation = operation
         plan_tiles(&plan, &self.job, self.n_sequences, self.arena)
-        plan.n_shards = count_shards(&plan, <double>self.n_steps * self.job.step_cost, n_totals)
+        plan.n_shards = count_shards(&plan, &self.job, n_totals)
         plan.finished = <char*>self.arena.take(plan.n_shards, 1)
         memset(<char*>plan.finished, 0, plan.n_shards)
         return plan

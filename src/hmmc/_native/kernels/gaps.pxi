@@ -4,7 +4,7 @@ cdef Py_ssize_t read_observation(Job* job, int64_t step, double* values) noexcep
     """Read an observation with its NaNs, and count the features that it has."""
     cdef Py_ssize_t n_seen = 0, feature
     for feature in range(job.scorer.n_features):
-        values[feature] = read_feature(job, step, feature)
+        values[feature] = read_number(job, step * job.scorer.n_features + feature)
         n_seen += not isnan(values[feature])
     if n_seen and job.scorer.family == MULTINOMIAL:
         job.stop = BAD_INPUT  # without every count, the number of trials is unknown

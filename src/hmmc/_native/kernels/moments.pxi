@@ -101,7 +101,7 @@ cdef void add_panel_moments(
     cdef Py_ssize_t first = 0, n, i, column, component
     while first < n_rows:
         n = min(<Py_ssize_t>PANEL, n_rows - first)
-        load_panel(work.job, &panel, steps + first, n)
+        load_panel(work, &panel, steps + first, n)
         if n < PANEL:
             memset(columns, 0, scorer.n_columns * PANEL * sizeof(double))
         for column in range(scorer.n_columns):

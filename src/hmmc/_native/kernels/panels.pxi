@@ -41,31 +41,46 @@ cdef inline Panel new_panel(Work* work) noexcept nogil:
     return panel
 
 
-cdef inline double read_feature(const Job* job, int64_t step, Py_ssize_t feature) noexcept nogil:
-    cdef const char* row = job.observations + step * job.observation_bytes
+cdef inline double read_number(const Job* job, int64_t at) noexcept nogil:
     if job.number_type == FLOAT64:
-        return (<const double*>row)[feature]
+        return (<const double*>job.observations)[at]
     if job.number_type == FLOAT32:
-        return (<const float*>row)[feature]
+        return (<const float*>job.observations)[at]
     if job.number_type == INT64:
-        return <double>(<const int64_t*>row)[feature]
-    return (<const int32_t*>row)[feature]
+        return <double>(<const int64_t*>job.observations)[at]
+    return (<const int32_t*>job.observations)[at]
 
 
-cdef void load_panel(Job* job, Panel* panel, const int64_t* steps, Py_ssize_t n) noexcept nogil:
+cdef inline vec gather_integers(const Job* job, const int64_t* at, int64_t offset) noexcept nogil:
+    cdef double values[LANES]
+    cdef int i
+    for i in range(LANES):
+        values[i] = read_number(job, at[i] + offset)
+    return vec_load(values)
+
+
+cdef void load_panel(Work* work, Panel* panel, const int64_t* steps, Py_ssize_t n) noexcept nogil:
     """Read `n` observations. The last one fills the rest of the panel."""
-    cdef Py_ssize_t n_features = panel.scorer.n_features, i, feature
+    cdef Job* job = work.job
+    cdef Py_ssize_t n_features = panel.scorer.n_features, i, q, feature
+    cdef const char* observations = job.observations
+    cdef NumberType number_type = job.number_type
     cdef double* values = panel.values
-    cdef Job source = job[0]
-    cdef int64_t step
-    for i in range(PANEL):
-        step = steps[min(i, n - 1)]
-        for feature in range(n_features):
-            values[feature * PANEL + i] = read_feature(&source, step, feature)
+    cdef int64_t starts[LANES]
     cdef vec zeros = vec_all(0), chunk
-    for i in range(n_features * PANEL_VECTORS):
-        chunk = vec_load(values + i * LANES)
-        zeros = vec_or(zeros, vec_sub(chunk, chunk))
+    for q in range(PANEL_VECTORS):
+        prefetch_observations(work, LANES)
+        for i in range(LANES):
+            starts[i] = steps[min(q * LANES + i, n - 1)] * n_features
+        for feature in range(n_features):
+            if number_type == FLOAT64:
+                chunk = vec_gather_far(<const double*>observations + feature, starts)
+            elif number_type == FLOAT32:
+                chunk = vec_gather_floats(<const float*>observations + feature, starts)
+            else:
+                chunk = gather_integers(job, starts, feature)
+            vec_store(values + feature * PANEL + q * LANES, chunk)
+            zeros = vec_or(zeros, vec_sub(chunk, chunk))
     panel.gaps = 0
     if vec_equal_bits(zeros, vec_all(0)) == (1 << LANES) - 1:
         return
@@ -259,17 +274,34 @@ cdef void score_panels(
     cdef Panel panel = new_panel(work)
     cdef const ScorerData* scorer = panel.scorer
     cdef const double* columns = panel.columns if scorer.n_mixed > 1 else panel.components
-    cdef Py_ssize_t first = 0, n, i, column
+    cdef Py_ssize_t first = 0, n
     while first < n_rows:
         n = min(<Py_ssize_t>PANEL, n_rows - first)
-        load_panel(work.job, &panel, steps + first, n)
+        load_panel(work, &panel, steps + first, n)
         score_components(work.job, &panel, steps + first, n)
         if scorer.n_mixed > 1:
             mix_components(&panel)
-        for column in range(scorer.n_columns):
-            for i in range(n):
-                rows[(first + i) * pitch + column] = columns[column * PANEL + i]
-        for column in range(scorer.n_columns, work.column_width):
-            for i in range(n):
-                rows[(first + i) * pitch + column] = -INFINITY
+        turn_to_rows(columns, scorer.n_columns, work.column_width, n, rows + first * pitch, pitch)
         first += n
+
+
+cdef inline void turn_to_rows(
+    const double* columns,
+    Py_ssize_t n_columns,
+    Py_ssize_t width,
+    Py_ssize_t n,
+    double* rows,
+    Py_ssize_t pitch,
+) noexcept nogil:
+    cdef Py_ssize_t vector, i
+    cdef int64_t starts[LANES]
+    cdef vec padding
+    for vector in range(width // LANES):
+        for i in range(LANES):
+            starts[i] = min(vector * LANES + i, n_columns - 1) * PANEL
+        padding = padding_from(n_columns - vector * LANES)
+        for i in range(n):
+            vec_store(
+                rows + i * pitch + vector * LANES,
+                vec_add(vec_gather_far(columns + i, starts), padding),
+            )

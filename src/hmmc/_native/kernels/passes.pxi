@@ -4,7 +4,7 @@ cdef void run_tile(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
     """Do the job's operation for the sequences from `first` to `end`."""
     cdef Operation operation = work.job.operation
     cdef Tile tile
-    fill_tile(work.job, &tile, first, end)
+    fill_tile(work, &tile, first, end)
     if tile.n_slots == 0:
         return
     if operation == VITERBI:

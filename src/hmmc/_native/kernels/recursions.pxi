@@ -1,14 +1,15 @@
 # The three time loops, each over the block in memory.
 
 cdef inline void forward_loop(
-    Work* work, Tile* tile, Arithmetic arithmetic, Py_ssize_t width, Py_ssize_t n
+    Work* work, Tile* tile, Arithmetic arithmetic, Shape shape
 ) noexcept nogil:
     # alpha[t, j] = score[t, j] * sum over i of alpha[t - 1, i] * transition[i, j]
-    cdef Step step = new_step(work, arithmetic, AHEAD, width)
-    cdef Py_ssize_t row = 0, slot
+    cdef Step step = new_step(work, arithmetic, AHEAD, shape)
+    cdef Py_ssize_t row = 0, n_running = tile.n_slots, n, slot
     cdef int64_t time
     step.source = work.alpha - step.pitch
     for time in range(tile.begin, tile.end):
+        n = 1 if shape == NARROW_ALONE else n_running
         step.scores = work.scores + row * step.pitch
         step.target = work.alpha + row * step.pitch
         # Viterbi needs every row's maxima on the way back, and its scores no more.
@@ -29,34 +30,32 @@ cdef inline void forward_loop(
         if must_stop(work, n):
             return
         step.source = step.target
-        slot = n
-        while tile.length[n - 1] == time + 1:
-            tile.last_row[n - 1] = row + n - 1
-            if n == 1:
-                return
-            n -= 1
-        row += slot
+        while n_running > 0 and tile.length[n_running - 1] == time + 1:
+            n_running -= 1
+            tile.last_row[n_running] = row + n_running
+        row += n
 
 
 cdef inline void backward_loop(
-    Work* work, Tile* tile, Arithmetic arithmetic, Py_ssize_t width
+    Work* work, Tile* tile, Arithmetic arithmetic, Shape shape
 ) noexcept nogil:
     # beta[t, i] = sum over j of transition[i, j] * score[t + 1, j] * beta[t + 1, j]
     # Beta starts divided by the likelihood, so that alpha * beta is the posterior.
     # Each row of scores becomes score * beta.
-    cdef Step step = new_step(work, arithmetic, BACK, width)
+    cdef Step step = new_step(work, arithmetic, BACK, shape)
     cdef Py_ssize_t row = tile.n_rows, n_after = active_slots(tile, 0, tile.end), n, slot
     cdef int64_t time
     step.source = work.after
     work.steps[row] = tile.first_step[0] + tile.end
     for time in range(tile.end - 1, tile.begin - 1, -1):
-        n = active_slots(tile, n_after, time)
+        n = 1 if shape == NARROW_ALONE else active_slots(tile, n_after, time)
         row -= n
         step.scores = step.target = work.scores + row * step.pitch
         step.products = work.products + row * step.pitch
         if work.job.operation != BACKWARD:
             step.alpha = work.alpha + row * step.pitch
-        take_step(work, &step, work.steps + row + n, n_after)
+        if n_after:
+            take_step(work, &step, work.steps + row + n, 1 if shape == NARROW_ALONE else n_after)
         for slot in range(n_after, n):
             open_row(&step, slot, &work.job.chain.end, 1 / tile.total[slot], -tile.exponent[slot])
         if must_stop(work, n):
@@ -65,26 +64,27 @@ cdef inline void backward_loop(
         n_after = n
 
 
-cdef inline void trace_loop(Work* work, Tile* tile, Py_ssize_t width) noexcept nogil:
+cdef inline void trace_loop(Work* work, Tile* tile, Shape shape) noexcept nogil:
     # Viterbi kept only maxima. The state before is the first whose edge gives the maximum again.
-    cdef Py_ssize_t row = tile.n_rows, pitch = work.pitch, n = 0, slot, at
+    cdef Step step = new_step(work, MAX_PLUS, BACK, shape)
+    cdef Py_ssize_t row = tile.n_rows, n = 0, slot
     cdef int64_t* path = work.job.path
-    cdef int64_t time, state
+    cdef const int64_t* steps = work.steps
+    cdef const int32_t* rows_before = work.rows_before
+    cdef const double* alpha = work.alpha
+    cdef double* maxima = work.scores
+    cdef int64_t time, lone_state = tile.state[0]
+    cdef int64_t* states = &lone_state if shape == NARROW_ALONE else &tile.state[0]
     for time in range(tile.end - 1, tile.begin - 1, -1):
-        n = active_slots(tile, n, time)
+        n = 1 if shape == NARROW_ALONE else active_slots(tile, n, time)
         row -= n
         for slot in range(n):
-            at, state = row + slot, tile.state[slot]
-            path[work.steps[at]] = state
+            path[steps[row + slot]] = states[slot]
             if time > 0:
-                tile.state[slot] = best_source(
-                    work.job,
-                    width,
-                    work.steps[at],
-                    work.alpha + work.rows_before[at] * pitch,
-                    state,
-                    work.scores[at * pitch + state],
-                )
+                step.source = alpha + rows_before[row + slot] * step.pitch
+                step.products = maxima + (row + slot) * step.pitch
+                states[slot] = best_source(work.job, &step, steps[row + slot], states[slot])
+    tile.state[0] = states[0]
 
 
 cdef inline int64_t first_match(
@@ -107,15 +107,36 @@ cdef inline int64_t first_match(
     return 0
 
 
+cdef inline uint32_t narrow_matches(const Step* step, int64_t state) noexcept nogil:
+    """A bit for each source whose edge gives the state's maximum."""
+    cdef uint32_t bits = 0
+    cdef vec sums
+    cdef int vector
+    for vector in range(step.width // LANES):
+        sums = vec_load(step.weights + (vector * step.width + state) * LANES)
+        sums = vec_add(sums, vec_load(step.source + vector * LANES))
+        bits |= vec_equal_bits(sums, vec_all(step.products[state])) << (vector * LANES)
+    return bits
+
+
 cdef inline int64_t best_source(
-    Job* job, Py_ssize_t width, int64_t step, const double* before, int64_t state, double best
+    Job* job, const Step* step, int64_t move_into, int64_t state
 ) noexcept nogil:
-    cdef const ChainData* chain = job.chain
-    if chain.stack == NULL and chain.backward.dense:
+    cdef uint32_t bits = 0
+    cdef int target
+    if step.shape == NARROW_ALONE:
+        # Matching for all four states is faster than waiting to learn which one is wanted.
+        for target in range(4):
+            bits |= narrow_matches(step, target) << (8 * target)
+        return lowest_bit(bits >> (8 * state) | 8)
+    if step.shape == NARROW:
+        return lowest_bit(narrow_matches(step, state) | 8)
+    cdef double best = step.products[state]
+    if job.chain.stack == NULL and step.matrix.dense:
         return first_match(
-            before, chain.backward.weights.logs + state * LANES, width * LANES, width, best
+            step.source, step.weights + state * LANES, step.width * LANES, step.width, best
         )
-    return best_listed_source(job, step, before, state, best)
+    return best_listed_source(job, move_into, step.source, state, best)
 
 
 cdef int64_t best_listed_source(
@@ -138,39 +159,41 @@ cdef int64_t best_listed_source(
     return 0
 
 
-# Each loop is compiled for each arithmetic, and again for rows of one vector, where a loop's
-# overhead would be most of a step.
+# Each loop is compiled once for each arithmetic and shape that it meets.
 
-cdef inline void sized_forward(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nogil:
-    cdef Py_ssize_t width = work.job.chain.width
-    if width == LANES:
-        forward_loop(work, tile, arithmetic, LANES, tile.n_slots)
+cdef inline void shaped_forward(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nogil:
+    if shape_of(work, tile) == NARROW_ALONE:
+        forward_loop(work, tile, arithmetic, NARROW_ALONE)
+    elif shape_of(work, tile) == NARROW:
+        forward_loop(work, tile, arithmetic, NARROW)
     else:
-        forward_loop(work, tile, arithmetic, width, tile.n_slots)
+        forward_loop(work, tile, arithmetic, ANY_SHAPE)
 
 
 cdef void run_forward(Work* work, Tile* tile) noexcept nogil:
     if tile.arithmetic == SCALED:
-        sized_forward(work, tile, SCALED)
+        shaped_forward(work, tile, SCALED)
     elif tile.arithmetic == MAX_PLUS:
-        sized_forward(work, tile, MAX_PLUS)
+        shaped_forward(work, tile, MAX_PLUS)
     else:
-        forward_loop(work, tile, SPLIT, work.job.chain.width, tile.n_slots)
+        forward_loop(work, tile, SPLIT, ANY_SHAPE)
 
 
 cdef void run_backward(Work* work, Tile* tile) noexcept nogil:
-    cdef Py_ssize_t width = work.job.chain.width
     if tile.arithmetic == SPLIT:
-        backward_loop(work, tile, SPLIT, width)
-    elif width == LANES:
-        backward_loop(work, tile, SCALED, LANES)
+        backward_loop(work, tile, SPLIT, ANY_SHAPE)
+    elif shape_of(work, tile) == NARROW_ALONE:
+        backward_loop(work, tile, SCALED, NARROW_ALONE)
+    elif shape_of(work, tile) == NARROW:
+        backward_loop(work, tile, SCALED, NARROW)
     else:
-        backward_loop(work, tile, SCALED, width)
+        backward_loop(work, tile, SCALED, ANY_SHAPE)
 
 
 cdef void run_trace(Work* work, Tile* tile) noexcept nogil:
-    cdef Py_ssize_t width = work.job.chain.width
-    if width == LANES:
-        trace_loop(work, tile, LANES)
+    if shape_of(work, tile) == NARROW_ALONE:
+        trace_loop(work, tile, NARROW_ALONE)
+    elif shape_of(work, tile) == NARROW:
+        trace_loop(work, tile, NARROW)
     else:
-        trace_loop(work, tile, width)
+        trace_loop(work, tile, ANY_SHAPE)

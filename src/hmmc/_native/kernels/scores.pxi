@@ -42,6 +42,7 @@ cdef void log_scores(
         look_up(work, scorer.log_table, steps, n, rows, pitch, NULL)
         return
     if scorer.family == GIVEN:
+        prefetch_observations(work, n)
         copy_given(work, steps, n, rows, pitch)
     else:
         score_panels(work, steps, n, rows, pitch)
@@ -56,12 +57,12 @@ cdef void log_scores(
         work.job.stop = BAD_INPUT
 
 
-cdef void write_scores(Work* work, Py_ssize_t n_steps) noexcept nogil:
+cdef void write_scores(Work* work) noexcept nogil:
     """Every step's log scores, into the job's table."""
     cdef Py_ssize_t n_columns = work.job.scorer.n_columns, first = 0, n, row
     cdef int64_t steps[CHUNK_ROWS]
-    while first < n_steps and work.job.stop == RUNNING:
-        n = min(CHUNK_ROWS, n_steps - first)
+    while first < work.job.n_steps and work.job.stop == RUNNING:
+        n = min(CHUNK_ROWS, work.job.n_steps - first)
         for row in range(n):
             steps[row] = first + row
         log_scores(work, steps, n, work.column_rows, work.column_width)

@@ -28,7 +28,7 @@ cdef int plan_tiles(Plan* plan, Job* job, Py_ssize_t n_sequences, Arena arena) e
     cdef Py_ssize_t first = 0, end, row_bytes = job.chain.width * sizeof(double)
     job.block_rows = min(max(BLOCK_BYTES // row_bytes, MIN_BLOCK_ROWS), MAX_BLOCK_ROWS)
     # A small batch is still cut up for threads, but not at the cost of sharing a large matrix.
-    cdef int64_t enough_rows = max(offsets[n_sequences] // 16, SHARD_COST // job.step_cost)
+    cdef int64_t enough_rows = max(job.n_steps // 16, SHARD_COST // job.step_cost)
     cdef Py_ssize_t fewest = 32 if job.chain.forward.weights.size >= 1024 else 1
     plan.tile_starts = <Py_ssize_t*>arena.take(n_sequences + 1, sizeof(Py_ssize_t))
     while first < n_sequences:
@@ -46,11 +46,9 @@ cdef int plan_tiles(Plan* plan, Job* job, Py_ssize_t n_sequences, Arena arena) e
     return 0
 
 
-cdef Py_ssize_t count_shards(
-    const Plan* plan, double cost, Py_ssize_t n_totals
-) noexcept nogil:
+cdef Py_ssize_t count_shards(const Plan* plan, const Job* job, Py_ssize_t n_totals) noexcept nogil:
     # Clearing and adding up a shard's totals must cost little beside its work.
-    cdef double worthwhile = cost / (SHARD_COST + 1000.0 * n_totals)
+    cdef double worthwhile = <double>job.n_steps * job.step_cost / (SHARD_COST + 1000.0 * n_totals)
     cdef Py_ssize_t affordable = max(MAX_TOTALS // (n_totals + 1), 4)
     return max(min(<Py_ssize_t>min(worthwhile, MAX_SHARDS), affordable, plan.n_tiles), 1)
 

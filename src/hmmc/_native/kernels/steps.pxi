@@ -10,9 +10,20 @@ cdef enum Direction:
     AHEAD, BACK
 
 
+# What a time loop is compiled for. With four states or fewer, loops over states and rows would be
+# most of a step, so the sizes are made constants.
+cdef enum Shape:
+    ANY_SHAPE
+    NARROW  # up to four states, and transitions that all steps share
+    NARROW_ALONE  # the same, in a tile of one sequence
+
+
 cdef struct Step:
     Arithmetic arithmetic
     Direction direction
+    Shape shape
+    const Matrix* matrix
+    const double* weights  # the matrix's, for plain numbers
     Py_ssize_t n_states
     Py_ssize_t width
     Py_ssize_t pitch
@@ -25,12 +36,26 @@ cdef struct Step:
     vec lowest  # of the scaled products of reachable states
 
 
+cdef inline Shape shape_of(const Work* work, const Tile* tile) noexcept nogil:
+    if work.job.chain.n_states > 4 or work.job.chain.stack != NULL:
+        return ANY_SHAPE
+    return NARROW if tile.n_slots > 1 else NARROW_ALONE
+
+
 cdef inline Step new_step(
-    Work* work, Arithmetic arithmetic, Direction direction, Py_ssize_t width
+    Work* work, Arithmetic arithmetic, Direction direction, Shape shape
 ) noexcept nogil:
+    cdef const ChainData* chain = work.job.chain
+    cdef const Matrix* matrix = &chain.forward if direction == AHEAD else &chain.backward
     cdef Step step
-    step.arithmetic, step.direction = arithmetic, direction
-    step.n_states, step.width, step.pitch = work.job.chain.n_states, width, work.pitch
+    step.arithmetic, step.direction, step.shape = arithmetic, direction, shape
+    if shape == ANY_SHAPE:
+        step.n_states, step.width, step.pitch = chain.n_states, chain.width, work.pitch
+    else:
+        step.n_states = 4
+        step.width = step.pitch = padded(4, LANES)
+    step.matrix = matrix
+    step.weights = matrix.weights.logs if arithmetic == MAX_PLUS else matrix.weights.scaled
     step.unreachable = work.job.chain.unreachable
     step.source = step.alpha = NULL
     step.scores = step.products = step.target = NULL
@@ -65,7 +90,7 @@ cdef inline void finish(Step* step, Py_ssize_t row, Py_ssize_t state, vec produc
 
 
 cdef inline void dense_block(
-    Step* step, const double* weights, Py_ssize_t row, Py_ssize_t vector, int n_rows, int n_vectors
+    Step* step, Py_ssize_t row, Py_ssize_t vector, int n_rows, int n_vectors
 ) noexcept nogil:
     """Up to eight vectors of products, held in registers. The block's size must be a constant."""
     # A lone row sums even and odd sources apart, to halve the chain of dependent additions.
@@ -74,7 +99,7 @@ cdef inline void dense_block(
     cdef Py_ssize_t turn, i
     cdef vec totals[8]
     cdef vec value
-    weights += vector * step.width * LANES
+    cdef const double* weights = step.weights + vector * step.width * LANES
     for at in range(n_parts * n_rows * n_vectors):
         totals[at] = empty_sum(step)
     for turn in range((step.n_states + n_parts - 1) // n_parts):
@@ -97,22 +122,22 @@ cdef inline void dense_block(
             finish(step, row + r, (vector + v) * LANES, value)
 
 
-cdef inline void dense_step(Step* step, const double* weights, Py_ssize_t n_rows) noexcept nogil:
+cdef inline void dense_step(Step* step, Py_ssize_t n_rows) noexcept nogil:
     cdef Py_ssize_t n_vectors = step.width // LANES, n_fours = n_rows // 4, row, i, four
     if n_fours:
         for i in range(n_vectors // 2):
             for four in range(n_fours):
-                dense_block(step, weights, 4 * four, 2 * i, 4, 2)
+                dense_block(step, 4 * four, 2 * i, 4, 2)
         if n_vectors & 1:
             for four in range(n_fours):
-                dense_block(step, weights, 4 * four, n_vectors - 1, 4, 1)
+                dense_block(step, 4 * four, n_vectors - 1, 4, 1)
     for row in range(4 * n_fours, n_rows):
         for i in range(n_vectors // 4):
-            dense_block(step, weights, row, 4 * i, 1, 4)
+            dense_block(step, row, 4 * i, 1, 4)
         if n_vectors & 2:
-            dense_block(step, weights, row, n_vectors & ~3, 1, 2)
+            dense_block(step, row, n_vectors & ~3, 1, 2)
         if n_vectors & 1:
-            dense_block(step, weights, row, n_vectors - 1, 1, 1)
+            dense_block(step, row, n_vectors - 1, 1, 1)
 
 
 cdef inline vec load_sources(const double* row, char kind, const int32_t* sources) noexcept nogil:
@@ -123,9 +148,8 @@ cdef inline vec load_sources(const double* row, char kind, const int32_t* source
     return vec_gather(row, sources)
 
 
-cdef inline void sparse_rows(
-    Step* step, Matrix matrix, const double* weights, Py_ssize_t row, int n_rows
-) noexcept nogil:
+cdef inline void sparse_rows(Step* step, Py_ssize_t row, int n_rows) noexcept nogil:
+    cdef Matrix matrix = step.matrix[0]
     cdef const double* source = step.source + row * step.pitch
     cdef Py_ssize_t vector, k
     cdef int r
@@ -139,22 +163,17 @@ cdef inline void sparse_rows(
                 values = load_sources(
                     source + r * step.pitch, matrix.kinds[k], matrix.sources + k * LANES
                 )
-                totals[r] = add_edge(step, totals[r], values, vec_load(weights + k * LANES))
+                totals[r] = add_edge(step, totals[r], values, vec_load(step.weights + k * LANES))
         for r in range(n_rows):
             finish(step, row + r, vector * LANES, totals[r])
 
 
-cdef inline void plain_step(Step* step, const Matrix* matrix, Py_ssize_t n_rows) noexcept nogil:
-    cdef const Weights* weights = &matrix.weights
-    cdef const double* values = weights.logs if step.arithmetic == MAX_PLUS else weights.scaled
+cdef inline void sparse_step(Step* step, Py_ssize_t n_rows) noexcept nogil:
     cdef Py_ssize_t row
-    if matrix.dense:
-        dense_step(step, values, n_rows)
-        return
     for row in range(n_rows // 4):
-        sparse_rows(step, matrix[0], values, 4 * row, 4)
+        sparse_rows(step, 4 * row, 4)
     for row in range(n_rows & ~3, n_rows):
-        sparse_rows(step, matrix[0], values, row, 1)
+        sparse_rows(step, row, 1)
 
 
 cdef inline Split split_at(const double* row, Py_ssize_t width, Py_ssize_t state) noexcept nogil:
@@ -235,7 +254,8 @@ cdef void stacked_step(
     for row in range(n_rows):
         weights = load_move(work, moves_into[row], step.arithmetic, step.direction)
         if step.arithmetic == MAX_PLUS:
-            dense_step(&step, weights.logs, 1)
+            step.weights = weights.logs
+            dense_step(&step, 1)
         else:
             split_step(step, matrix[0], weights[0], 1)
         step.source += step.pitch
@@ -249,14 +269,14 @@ cdef void stacked_step(
 cdef inline void take_step(
     Work* work, Step* step, const int64_t* moves_into, Py_ssize_t n_rows
 ) noexcept nogil:
-    cdef const ChainData* chain = work.job.chain
-    cdef const Matrix* matrix = &chain.forward if step.direction == AHEAD else &chain.backward
-    if step.arithmetic != SCALED and chain.stack != NULL:
+    if step.shape == ANY_SHAPE and step.arithmetic != SCALED and work.job.chain.stack != NULL:
         stacked_step(work, step[0], moves_into, n_rows)
     elif step.arithmetic == SPLIT:
-        split_step(step[0], matrix[0], matrix.weights, n_rows)
+        split_step(step[0], step.matrix[0], step.matrix.weights, n_rows)
+    elif step.shape != ANY_SHAPE or step.matrix.dense:
+        dense_step(step, n_rows)
     else:
-        plain_step(step, matrix, n_rows)
+        sparse_step(step, n_rows)
 
 
 cdef inline void open_row(

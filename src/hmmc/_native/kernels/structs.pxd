@@ -16,6 +16,7 @@ cdef extern from *:
 
 cdef enum:
     MAX_LANES = 8
+    CACHE_LINE = 64
     TILE_SEQUENCES = 64  # the most sequences that advance together
     CHUNK_ROWS = 64  # rows that are scored at a time
     PANEL_VECTORS = 4  # a panel is this many vectors of observations
@@ -105,6 +106,7 @@ cdef struct Job:
     const char* observations
     NumberType number_type
     Py_ssize_t observation_bytes
+    Py_ssize_t n_steps
     const int64_t* offsets  # the first step of each sequence, then the number of steps
     const int64_t* known  # these three may be NULL
     const int64_t* moves
@@ -136,6 +138,8 @@ cdef struct Work:
     Totals totals
     bint hears_signals
     Py_ssize_t cost_since_check
+    Py_ssize_t prefetched  # these two are in bytes of observations
+    Py_ssize_t prefetch_end
     Py_ssize_t pitch  # from one row of a block to the next
     int64_t* steps  # the step of each row
     int32_t* rows_before  # the row of the step before it
@@ -156,7 +160,7 @@ cdef struct KernelTable:
     Py_ssize_t lanes
     void (*split_logs)(Weights* weights) noexcept nogil
     void (*run_tile)(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil
-    void (*write_scores)(Work* work, Py_ssize_t n_steps) noexcept nogil
+    void (*write_scores)(Work* work) noexcept nogil
 
 
 cdef inline Py_ssize_t padded(Py_ssize_t n, Py_ssize_t lanes) noexcept nogil:

@@ -1,28 +1,24 @@
 # The categorical scorer: a table with a row for each symbol.
 
-cdef inline void read_symbols(
-    Job* job, const int64_t* steps, Py_ssize_t n, int64_t* symbols
+cdef inline int64_t table_row(
+    Job* job, const char* observations, NumberType number_type, int64_t n_symbols, int64_t step
 ) noexcept nogil:
-    """The table's row for each step. A bad symbol stops the job, and reads as missing."""
-    cdef const char* observations = job.observations
-    cdef int64_t n_symbols = job.scorer.n_symbols, symbol
-    cdef NumberType number_type = job.number_type
-    cdef Py_ssize_t row
+    """A bad symbol stops the job, and reads as missing."""
+    cdef int64_t symbol
     cdef double value
-    for row in range(n):
-        if number_type == INT64:
-            symbol = (<const int64_t*>observations)[steps[row]]
-        elif number_type == INT32:
-            symbol = (<const int32_t*>observations)[steps[row]]
-        else:
-            value = (<const double*>observations)[steps[row]]
-            if isnan(value):
-                symbols[row] = n_symbols
-                continue
-            symbol = <int64_t>value if 0 <= value < n_symbols and <int64_t>value == value else -1
-        if <uint64_t>symbol >= <uint64_t>n_symbols:
-            job.stop, symbol = BAD_INPUT, n_symbols
-        symbols[row] = symbol
+    if number_type == INT64:
+        symbol = (<const int64_t*>observations)[step]
+    elif number_type == INT32:
+        symbol = (<const int32_t*>observations)[step]
+    else:
+        value = (<const double*>observations)[step]
+        if isnan(value):
+            return n_symbols
+        symbol = <int64_t>value if 0 <= value < n_symbols and <int64_t>value == value else -1
+    if <uint64_t>symbol < <uint64_t>n_symbols:
+        return symbol
+    job.stop = BAD_INPUT
+    return n_symbols
 
 
 cdef inline void look_up(
@@ -34,28 +30,34 @@ cdef inline void look_up(
     Py_ssize_t pitch,
     double* log_scales,
 ) noexcept nogil:
-    cdef const ScorerData* scorer = work.job.scorer
-    cdef Py_ssize_t table_width = scorer.table_width, n_vectors = work.column_width // LANES
-    cdef const double* symbol_scales = scorer.log_scales
+    cdef Job* job = work.job
+    cdef ScorerData scorer = job.scorer[0]
+    cdef const char* observations = job.observations
+    cdef NumberType number_type = job.number_type
+    cdef Py_ssize_t n_vectors = work.column_width // LANES, row, vector
     cdef const double* source
-    cdef Py_ssize_t row, vector
-    cdef int64_t symbols[CHUNK_ROWS]
-    read_symbols(work.job, steps, n, symbols)
+    cdef int64_t symbol
+    prefetch_observations(work, n)
     for row in range(n):
-        source = table + symbols[row] * table_width
-        vec_store(rows + row * pitch, vec_load(source))
+        symbol = table_row(job, observations, number_type, scorer.n_symbols, steps[row])
+        source = table + symbol * scorer.table_width
+        vec_store(rows, vec_load(source))
         for vector in range(1, n_vectors):
-            vec_store(rows + row * pitch + vector * LANES, vec_load(source + vector * LANES))
+            vec_store(rows + vector * LANES, vec_load(source + vector * LANES))
         if log_scales != NULL:
-            log_scales[row] = symbol_scales[symbols[row]]
+            log_scales[row] = scorer.log_scales[symbol]
+        rows += pitch
 
 
 cdef void add_symbol_counts(
     Work* work, const int64_t* steps, Py_ssize_t n, const double* posteriors, Py_ssize_t pitch
 ) noexcept nogil:
-    cdef Py_ssize_t width = work.column_width, row
+    cdef Job* job = work.job
+    cdef const char* observations = job.observations
+    cdef NumberType number_type = job.number_type
+    cdef Py_ssize_t width = work.column_width, n_symbols = job.scorer.n_symbols, row
     cdef double* counts = work.totals.emissions
-    cdef int64_t symbols[CHUNK_ROWS]
-    read_symbols(work.job, steps, n, symbols)
+    cdef int64_t symbol
     for row in range(n):
-        add_row(counts + symbols[row] * width, posteriors + row * pitch, width)
+        symbol = table_row(job, observations, number_type, n_symbols, steps[row])
+        add_row(counts + symbol * width, posteriors + row * pitch, width)

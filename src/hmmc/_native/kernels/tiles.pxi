@@ -47,8 +47,9 @@ cdef inline bint must_stop(Work* work, Py_ssize_t n_rows) noexcept nogil:
     return work.job.stop != RUNNING
 
 
-cdef void fill_tile(Job* job, Tile* tile, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+cdef void fill_tile(Work* work, Tile* tile, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
     """Give each sequence from `first` to `end` a slot. Empty ones are done with at once."""
+    cdef Job* job = work.job
     cdef const int64_t* offsets = job.offsets + first
     cdef int32_t keys[TILE_SEQUENCES]
     cdef int32_t slot
@@ -68,6 +69,9 @@ cdef void fill_tile(Job* job, Tile* tile, Py_ssize_t first, Py_ssize_t end) noex
             job.log_likelihoods[first + i] = 0
             tile.n_slots -= 1
     tile.length[n] = 0
+    cdef int64_t ahead = min(2 * offsets[n] - offsets[0], job.n_steps) if n > 1 else 0
+    work.prefetched = offsets[n] * job.observation_bytes
+    work.prefetch_end = ahead * job.observation_bytes
 
 
 cdef void pack_block(Work* work, Tile* tile, int64_t begin, int64_t end) noexcept nogil:
@@ -100,6 +104,25 @@ cdef inline Py_ssize_t active_slots(const Tile* tile, Py_ssize_t n, int64_t time
     while tile.length[n] > time:
         n += 1
     return n
+
+
+cdef inline void prefetch_observations(Work* work, Py_ssize_t n) noexcept nogil:
+    """Fetch a little of the next tile. The hardware cannot follow a tile's reads."""
+    cdef Py_ssize_t at = work.prefetched
+    cdef Py_ssize_t end = min(at + n * work.job.observation_bytes, work.prefetch_end)
+    while at < end:
+        prefetch(work.job.observations + at)
+        at += CACHE_LINE
+    work.prefetched = at
+
+
+cdef inline vec padding_from(Py_ssize_t lane) noexcept nogil:
+    """0 in the lanes before this one, and -inf in the rest."""
+    cdef double numbers[LANES]
+    cdef int i
+    for i in range(LANES):
+        numbers[i] = i
+    return vec_if_less(vec_all(lane - 0.5), vec_load(numbers), vec_all(-INFINITY))
 
 
 cdef inline void copy_row(double* target, const double* source, Py_ssize_t n) noexcept nogil:

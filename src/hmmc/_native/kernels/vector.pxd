@@ -1,5 +1,5 @@
 # All that the kernels know of an instruction set.
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 
 cdef extern from "kernels/vector.h" nogil:
@@ -10,6 +10,8 @@ cdef extern from "kernels/vector.h" nogil:
     vec vec_load(const double* source)
     vec vec_load_floats(const float* source)
     vec vec_gather(const double* source, const int32_t* at)
+    vec vec_gather_far "vec_gather"(const double* source, const int64_t* at)
+    vec vec_gather_floats "vec_gather"(const float* source, const int64_t* at)
     vec vec_all(double value)
     void vec_store(double* target, vec a)
 

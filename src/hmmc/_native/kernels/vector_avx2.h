@@ -18,9 +18,8 @@ typedef __m256d vec;
 
 PRIMITIVE vec vec_load_floats(const float *from) { return _mm256_cvtps_pd(_mm_loadu_ps(from)); }
 /* The gather instruction is slower than four loads on most CPUs. */
-PRIMITIVE vec vec_gather(const double *from, const int32_t *at) {
-    return _mm256_set_pd(from[at[3]], from[at[2]], from[at[1]], from[at[0]]);
-}
+#define vec_gather(from, at) \
+    _mm256_set_pd((from)[(at)[3]], (from)[(at)[2]], (from)[(at)[1]], (from)[(at)[0]])
 PRIMITIVE double vec_highest(vec a) {
     __m128d half = _mm_max_pd(_mm256_castpd256_pd128(a), _mm256_extractf128_pd(a, 1));
     return _mm_cvtsd_f64(_mm_max_sd(half, _mm_unpackhi_pd(half, half)));

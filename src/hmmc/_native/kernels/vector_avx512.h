@@ -18,10 +18,9 @@ typedef __m512d vec;
 #define vec_sum _mm512_reduce_add_pd
 
 PRIMITIVE vec vec_load_floats(const float *from) { return _mm512_cvtps_pd(_mm256_loadu_ps(from)); }
-PRIMITIVE vec vec_gather(const double *from, const int32_t *at) {
-    return _mm512_set_pd(from[at[7]], from[at[6]], from[at[5]], from[at[4]],
-                         from[at[3]], from[at[2]], from[at[1]], from[at[0]]);
-}
+#define vec_gather(from, at) \
+    _mm512_set_pd((from)[(at)[7]], (from)[(at)[6]], (from)[(at)[5]], (from)[(at)[4]], \
+                  (from)[(at)[3]], (from)[(at)[2]], (from)[(at)[1]], (from)[(at)[0]])
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
 PRIMITIVE uint32_t vec_equal_bits(vec a, vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
 PRIMITIVE vec vec_if_less(vec a, vec b, vec value) {

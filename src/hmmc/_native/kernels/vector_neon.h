@@ -22,9 +22,7 @@ PRIMITIVE uint32_t lane_bits(uint64x2_t mask) {
 
 PRIMITIVE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f64(c, a, b); }
 PRIMITIVE vec vec_load_floats(const float *from) { return vcvt_f64_f32(vld1_f32(from)); }
-PRIMITIVE vec vec_gather(const double *from, const int32_t *at) {
-    return vcombine_f64(vld1_f64(from + at[0]), vld1_f64(from + at[1]));
-}
+#define vec_gather(from, at) vsetq_lane_f64((from)[(at)[1]], vdupq_n_f64((from)[(at)[0]]), 1)
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return lane_bits(vcltq_f64(a, b)); }
 PRIMITIVE uint32_t vec_equal_bits(vec a, vec b) { return lane_bits(vceqq_f64(a, b)); }
 PRIMITIVE vec vec_if_less(vec a, vec b, vec value) {
