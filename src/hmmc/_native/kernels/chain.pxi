@@ -55,7 +55,7 @@ cdef class Chain:
         self.arena.take_weights(weights, self.data.width)
         for state in range(self.data.width):
             weights.logs[state] = logs[state] if state < self.data.n_states else -INFINITY
-        self.kernels.split_logs(weights)
+        self.kernels.split_weights(weights)
         return self.scale(weights, highest_exponent(weights))
 
     cdef int lay_columns(self, const int64_t[::1] columns) except -1:
@@ -101,9 +101,7 @@ cdef class Chain:
             for lane in range(self.lanes):
                 depth = max(depth, n_edges[vector * self.lanes + lane])
             first_slice[vector + 1] = first_slice[vector] + depth
-        # The kernels count on four states or fewer being dense.
-        cdef Py_ssize_t sparse_cost = max(first_slice[n_vectors], n_vectors) * SPARSE_SLICE_COST
-        if sparse_cost > n_vectors * self.data.n_states:
+        if first_slice[n_vectors] * SPARSE_SLICE_COST > n_vectors * self.data.n_states:
             self.lay_dense_slices(matrix)
             self.arena.take_weights(&matrix.weights, self.data.width * self.data.width)
             lay_dense(log_trans, self.data.n_states, backward, self.lanes, matrix.weights.logs)
@@ -113,7 +111,7 @@ cdef class Chain:
             self.arena.take_weights(&matrix.weights, first_slice[n_vectors] * self.lanes)
             for vector in range(n_vectors):
                 self.lay_sparse_slices(matrix, log_trans, backward, vector)
-        self.kernels.split_logs(&matrix.weights)
+        self.kernels.split_weights(&matrix.weights)
         return 0
 
     cdef int take_slices(self, Matrix* matrix, Py_ssize_t n_slices) except -1:

@@ -206,7 +206,7 @@ cdef class Batch:
         cdef Work** works = <Work**>self.arena.take(n_threads, sizeof(Work*))
         for thread in range(n_threads):
             works[thread] = new_work(&self.job, self.scorer, kernels.lanes, self.arena)
-            take_rows(works[thread], plan, self.arena)
+            take_rows(works[thread], plan, n_threads, self.arena)
         log_likelihoods = empty(self.n_sequences)
         self.job.log_likelihoods = <double*>address(log_likelihoods)
         with nogil:

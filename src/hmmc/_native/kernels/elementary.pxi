@@ -3,6 +3,9 @@
 # A split number is mantissa * 2 ** exponent, with the whole-numbered exponent in a double of its
 # own. It has the range of a logarithm, yet adding two needs no exp or log. Zero is any number
 # whose exponent is -inf.
+#
+# Most of these functions work in place on `n` vectors, a constant up to 4. They interleave them,
+# as one vector's chain of dependent operations would leave the CPU idle.
 
 cdef struct Split:
     vec mantissa
@@ -13,10 +16,18 @@ cdef extern from *:
     """
     #define HMMC_LN2 0.6931471805599453
     #define HMMC_TWO_52 4503599627370496.0
+    static const double HMMC_EXP_SERIES[10] = {
+        2.762636881226873e-07, 2.763265362092558e-06, 2.480150431888843e-05,
+        0.0001984119061989555, 0.0013888888932511072, 0.008333333367329769,
+        0.04166666666657308, 0.1666666666661561, 0.5000000000000006,
+        1.0000000000000013
+    };
     """
     const double LN2 "HMMC_LN2"
     # Adding this to a small whole number leaves that number in the lowest bits.
     const double TWO_52 "HMMC_TWO_52"
+    # (exp(x) - 1) / x, highest power first: its Taylor series, economised for |x| <= ln(2) / 2.
+    const double EXP_SERIES "HMMC_EXP_SERIES"[10]
 
 
 cdef inline vec vec_pow2(vec exponent) noexcept nogil:
@@ -30,63 +41,95 @@ cdef inline vec vec_exponent(vec x) noexcept nogil:
     return vec_sub(vec_or(vec_shift_right(x, 52), vec_all(TWO_52)), vec_all(TWO_52 + 1023))
 
 
-cdef inline vec nearest_exponent(vec log_x) noexcept nogil:
+cdef inline vec take_exponent(vec* log_x) noexcept nogil:
+    """Take the nearest multiple of ln 2 out of a logarithm, and give how many that is."""
     cdef vec rounder = vec_all(1.5 * TWO_52)
-    return vec_sub(vec_fma(log_x, vec_all(1 / LN2), rounder), rounder)
-
-
-cdef inline vec log_mantissa(vec log_x, vec exponent) noexcept nogil:
+    cdef vec exponent = vec_sub(vec_fma(log_x[0], vec_all(1 / LN2), rounder), rounder)
     # ln 2 comes in two parts, the first so short that its product is exact.
-    cdef vec rough = vec_fma(exponent, vec_all(-0.693145751953125), log_x)
-    return vec_fma(exponent, vec_all(-1.4286068203094173e-06), rough)
+    log_x[0] = vec_fma(exponent, vec_all(-0.693145751953125), log_x[0])
+    log_x[0] = vec_fma(exponent, vec_all(-1.4286068203094173e-06), log_x[0])
+    return exponent
 
 
-cdef inline vec exp_near_zero(vec x) noexcept nogil:
-    """The Taylor series to x ** 12, which is exact to rounding for |x| <= ln(2) / 2."""
-    cdef vec square = vec_mul(x, x)
-    cdef vec even = vec_fma(square, vec_all(1 / 479001600.0), vec_all(1 / 3628800.0))
-    cdef vec odd = vec_fma(square, vec_all(1 / 39916800.0), vec_all(1 / 362880.0))
-    even = vec_fma(even, square, vec_all(1 / 40320.0))
-    odd = vec_fma(odd, square, vec_all(1 / 5040.0))
-    even = vec_fma(even, square, vec_all(1 / 720.0))
-    odd = vec_fma(odd, square, vec_all(1 / 120.0))
-    even = vec_fma(even, square, vec_all(1 / 24.0))
-    odd = vec_fma(odd, square, vec_all(1 / 6.0))
-    even = vec_fma(even, square, vec_all(1 / 2.0))
-    return vec_add(vec_fma(vec_fma(odd, x, even), square, x), vec_all(1))
+cdef inline void exp_near_zero(vec* x, int n) noexcept nogil:
+    """The relative error is under 1e-15."""
+    cdef vec series[4]
+    cdef int term, i
+    for i in range(n):
+        series[i] = vec_all(EXP_SERIES[0])
+    for term in range(1, 10):
+        for i in range(n):
+            series[i] = vec_fma(series[i], x[i], vec_all(EXP_SERIES[term]))
+    for i in range(n):
+        x[i] = vec_fma(series[i], x[i], vec_all(1))
 
 
-cdef inline vec vec_exp(vec x) noexcept nogil:
-    """exp(x) for x <= 0. Results under 1e-308 may be 0, and NaN gives 0."""
-    x = vec_max(x, vec_all(-720))
-    cdef vec exponent = nearest_exponent(x)
-    return vec_mul(exp_near_zero(log_mantissa(x, exponent)), vec_pow2(exponent))
+cdef inline void vec_exp(vec* x, int n) noexcept nogil:
+    """For x <= 0. Results under 1e-307 may be 0, and NaN gives 0."""
+    cdef vec powers[4]
+    cdef int i
+    for i in range(n):
+        x[i] = vec_max(x[i], vec_all(-1023 * LN2))
+        powers[i] = vec_shift_left(vec_add(take_exponent(&x[i]), vec_all(TWO_52 + 1023)), 52)
+    exp_near_zero(x, n)
+    for i in range(n):
+        x[i] = vec_mul(x[i], powers[i])
 
 
-cdef inline vec vec_log(vec x) noexcept nogil:
-    """log(x) for a positive normal x, and something finite for 0."""
+cdef inline void vec_log(vec* x, int n) noexcept nogil:
+    """For a positive normal x. 0 gives something finite."""
     # With m = x / 2 ** exponent near 1: log(m) = 2 atanh(z), where z = (m - 1) / (m + 1).
-    cdef vec exponent = vec_exponent(vec_mul(x, vec_all(1.4142135623730951)))
-    cdef vec power = vec_pow2(exponent)
-    cdef vec z = vec_div(vec_sub(x, power), vec_max(vec_add(x, power), vec_all(DBL_MIN)))
-    cdef vec square = vec_mul(z, z), series = vec_all(2 / 19.0)
-    cdef int term
+    cdef vec z[4]
+    cdef vec series[4]
+    cdef vec exponent, power
+    cdef int term, i
+    for i in range(n):
+        exponent = vec_exponent(vec_mul(x[i], vec_all(1.4142135623730951)))
+        power = vec_pow2(exponent)
+        z[i] = vec_div(vec_sub(x[i], power), vec_max(vec_add(x[i], power), vec_all(DBL_MIN)))
+        x[i], series[i] = vec_mul(exponent, vec_all(LN2)), vec_all(2 / 19.0)
     for term in range(9):
-        series = vec_fma(series, square, vec_all(2.0 / (17 - 2 * term)))
-    return vec_fma(series, z, vec_mul(exponent, vec_all(LN2)))
+        for i in range(n):
+            series[i] = vec_fma(series[i], vec_mul(z[i], z[i]), vec_all(2.0 / (17 - 2 * term)))
+    for i in range(n):
+        x[i] = vec_fma(series[i], z[i], x[i])
 
 
-cdef inline Split split_from_log(vec log_x) noexcept nogil:
-    cdef Split result
-    result.exponent = nearest_exponent(log_x)
-    # The clamp acts on -inf, and on logs so large that they have no fraction.
-    cdef vec rest = vec_max(log_mantissa(log_x, result.exponent), vec_all(-1))
-    result.mantissa = exp_near_zero(vec_min(rest, vec_all(1)))
-    return result
+cdef inline void split_vectors(
+    const double* logs, double* mantissas, double* exponents, int n
+) noexcept nogil:
+    cdef vec rest[4]
+    cdef int i
+    for i in range(n):
+        rest[i] = vec_load(logs + i * LANES)
+        vec_store(exponents + i * LANES, take_exponent(&rest[i]))
+        # The clamp acts on -inf, and on logs so large that they have no fraction.
+        rest[i] = vec_min(vec_max(rest[i], vec_all(-1)), vec_all(1))
+    exp_near_zero(rest, n)
+    for i in range(n):
+        vec_store(mantissas + i * LANES, rest[i])
+
+
+cdef void split_logs(
+    const double* logs, double* mantissas, double* exponents, Py_ssize_t size
+) noexcept nogil:
+    """`mantissas` may be `logs` itself."""
+    cdef Py_ssize_t at = 0
+    while at + 4 * LANES <= size:
+        split_vectors(logs + at, mantissas + at, exponents + at, 4)
+        at += 4 * LANES
+    while at < size:
+        split_vectors(logs + at, mantissas + at, exponents + at, 1)
+        at += LANES
+
+
+cdef void split_weights(Weights* weights) noexcept nogil:
+    split_logs(weights.logs, weights.mantissas, weights.exponents, weights.size)
 
 
 cdef inline vec split_log(Split x) noexcept nogil:
-    return vec_fma(x.exponent, vec_all(LN2), vec_log(x.mantissa))
+    vec_log(&x.mantissa, 1)
+    return vec_fma(x.exponent, vec_all(LN2), x.mantissa)
 
 
 cdef inline Split split_load(const double* mantissas, const double* exponents) noexcept nogil:
@@ -122,14 +165,3 @@ cdef inline vec split_over(Split x, vec exponent) noexcept nogil:
 cdef inline vec split_probability(Split x) noexcept nogil:
     cdef vec power = vec_pow2(vec_min(x.exponent, vec_all(1000)))
     return vec_min(vec_mul(x.mantissa, power), vec_all(1))
-
-
-cdef void split_logs(Weights* weights) noexcept nogil:
-    cdef Py_ssize_t vector, at
-    for vector in range(weights.size // LANES):
-        at = vector * LANES
-        split_store(
-            weights.mantissas + at,
-            weights.exponents + at,
-            split_from_log(vec_load(weights.logs + at)),
-        )

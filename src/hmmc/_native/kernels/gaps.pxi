@@ -76,7 +76,7 @@ cdef void score_gaps(Job* job, Panel* panel, const int64_t* steps, Py_ssize_t n)
         if not panel.gaps >> i & 1:
             continue
         n_seen = read_observation(job, steps[i], values)
-        for component in range(scorer.n_columns * scorer.n_mixed):
+        for component in range(panel.n_components):
             if n_seen == 0:
                 score = 0
             elif scorer.family == FULL:
@@ -131,7 +131,7 @@ cdef void add_gap_moments(
         if not panel.gaps >> i & 1:
             continue
         n_seen = read_observation(work.job, steps[i], panel.spare)
-        for component in range(scorer.n_columns * scorer.n_mixed):
+        for component in range(panel.n_components):
             weight = panel.components[component * PANEL + i]
             panel.components[component * PANEL + i] = 0
             if n_seen == 0 or weight == 0:

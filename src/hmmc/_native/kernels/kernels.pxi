@@ -18,10 +18,11 @@ include "gaps.pxi"
 include "scores.pxi"
 
 include "steps.pxi"
+include "dense.pxi"
 include "watch.pxi"
 include "recursions.pxi"
 include "results.pxi"
 include "passes.pxi"
 
-cdef KernelTable kernel_table = KernelTable(LANES, split_logs, run_tile, write_scores)
+cdef KernelTable kernel_table = KernelTable(LANES, split_weights, run_tile, write_scores)
 table = PyCapsule_New(&kernel_table, "hmmc.KernelTable", NULL)

@@ -31,11 +31,9 @@ cdef inline void add_sum(double* total, const vec* values) noexcept nogil:
 
 
 cdef inline void add_products(double* total, const vec* weights, const vec* values) noexcept nogil:
-    cdef vec result = vec_load(total)
-    cdef int q
-    for q in range(PANEL_VECTORS):
-        result = vec_fma(weights[q], values[q], result)
-    vec_store(total, result)
+    cdef vec left = vec_fma(weights[0], values[0], vec_mul(weights[1], values[1]))
+    cdef vec right = vec_fma(weights[2], values[2], vec_fma(weights[3], values[3], vec_load(total)))
+    vec_store(total, vec_add(left, right))
 
 
 cdef inline void load_panel_row(vec* values, const double* row, double mean) noexcept nogil:
@@ -49,6 +47,7 @@ cdef inline void add_component(
 ) noexcept nogil:
     cdef Py_ssize_t n_features = panel.scorer.n_features, i, j
     cdef const double* means = panel.scorer.means + component * n_features
+    cdef const double* observed = panel.values
     cdef const double* deviations = panel.deviations
     cdef Moments moments = moments_of(work, component)
     cdef vec weights[PANEL_VECTORS]
@@ -60,7 +59,7 @@ cdef inline void add_component(
     if family == FULL:
         take_deviations(panel, component)
     for i in range(n_features):
-        load_panel_row(values, panel.values + i * PANEL, 0 if family == POISSON else means[i])
+        load_panel_row(values, observed + i * PANEL, 0 if family == POISSON else means[i])
         for q in range(PANEL_VECTORS):
             weighted[q] = vec_mul(weights[q], values[q])
         add_sum(moments.first + i * LANES, weighted)
@@ -73,23 +72,37 @@ cdef inline void add_component(
             moments.second += (i + 1) * LANES
 
 
-cdef void share_posteriors(Panel* panel) noexcept nogil:
-    """Share each column's posterior among its components, by their scores."""
-    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, column, i
-    cdef vec highest[PANEL_VECTORS]
-    cdef vec totals[PANEL_VECTORS]
-    cdef vec share
-    cdef double* at
+cdef inline void share_posteriors(Panel* panel, Py_ssize_t column, int q, vec share) noexcept nogil:
+    """Share a column's posteriors among its components, in proportion to their fractions."""
+    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, i
+    cdef double* fractions = panel.components + column * n_mixed * PANEL + q * LANES
+    cdef vec total = vec_all(0)
+    if n_mixed == 1:
+        vec_store(fractions, share)
+        return
+    for i in range(n_mixed):
+        total = vec_add(total, vec_load(fractions + i * PANEL))
+    # A total is under 1 only where every component is impossible.
+    share = vec_div(share, vec_max(total, vec_all(1)))
+    for i in range(n_mixed):
+        vec_store(fractions + i * PANEL, vec_mul(vec_load(fractions + i * PANEL), share))
+
+
+cdef void weigh_components(
+    Panel* panel, Py_ssize_t n, const double* posteriors, Py_ssize_t pitch
+) noexcept nogil:
+    """Give each component its weight in each of `n` observations, and none in the rest."""
+    cdef Py_ssize_t column, i
+    cdef int64_t starts[LANES]
+    cdef vec padding, share
     cdef int q
-    for column in range(panel.scorer.n_columns):
-        weigh_components(panel, column, highest, totals)
-        for q in range(PANEL_VECTORS):
-            # A total is under 1 only where every component is impossible.
-            share = vec_load(panel.columns + column * PANEL + q * LANES)
-            share = vec_div(share, vec_max(totals[q], vec_all(1)))
-            for i in range(n_mixed):
-                at = panel.components + (column * n_mixed + i) * PANEL + q * LANES
-                vec_store(at, vec_mul(vec_load(at), share))
+    for q in range(PANEL_VECTORS):
+        for i in range(LANES):
+            starts[i] = min(q * LANES + i, n - 1) * pitch
+        padding = padding_from(n - q * LANES)
+        for column in range(panel.scorer.n_columns):
+            share = vec_if_less(vec_all(-1), padding, vec_gather_far(posteriors + column, starts))
+            share_posteriors(panel, column, q, share)
 
 
 cdef void add_panel_moments(
@@ -97,22 +110,16 @@ cdef void add_panel_moments(
 ) noexcept nogil:
     cdef Panel panel = new_panel(work)
     cdef const ScorerData* scorer = panel.scorer
-    cdef double* columns = panel.columns if scorer.n_mixed > 1 else panel.components
-    cdef Py_ssize_t first = 0, n, i, column, component
+    cdef Py_ssize_t first = 0, n, component
     while first < n_rows:
         n = min(<Py_ssize_t>PANEL, n_rows - first)
         load_panel(work, &panel, steps + first, n)
-        if n < PANEL:
-            memset(columns, 0, scorer.n_columns * PANEL * sizeof(double))
-        for column in range(scorer.n_columns):
-            for i in range(n):
-                columns[column * PANEL + i] = posteriors[(first + i) * pitch + column]
-        if scorer.n_mixed > 1:
-            score_components(work.job, &panel, steps + first, n)
-            share_posteriors(&panel)
+        if scorer.n_mixed > 1 and not (work.fractions != NULL and work.is_scored):
+            score_panel(work.job, &panel, steps + first, n)
+        weigh_components(&panel, n, posteriors + first * pitch, pitch)
         if panel.gaps:
             add_gap_moments(work, &panel, steps + first, n)
-        for component in range(scorer.n_columns * scorer.n_mixed):
+        for component in range(panel.n_components):
             if scorer.family == DIAGONAL:
                 add_component(work, &panel, component, DIAGONAL)
             elif scorer.family == FULL:

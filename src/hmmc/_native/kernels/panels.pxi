@@ -11,6 +11,7 @@ cdef enum:
 
 cdef struct Panel:
     const ScorerData* scorer
+    Py_ssize_t n_components
     uint32_t gaps  # a bit for each observation that lacks a feature
     double* values  # [feature, observation], with 0 for a missing one
     double* deviations  # [feature, observation]
@@ -33,10 +34,11 @@ cdef inline Panel new_panel(Work* work) noexcept nogil:
     cdef const ScorerData* scorer = work.job.scorer
     cdef Panel panel
     panel.scorer, panel.gaps = scorer, 0
+    panel.n_components = scorer.n_columns * scorer.n_mixed
     panel.values = work.panel
     panel.deviations = panel.values + scorer.n_features * PANEL
     panel.components = panel.deviations + scorer.n_features * PANEL
-    panel.columns = panel.components + scorer.n_columns * scorer.n_mixed * PANEL
+    panel.columns = panel.components + panel.n_components * PANEL
     panel.spare = panel.columns + work.column_width * PANEL
     return panel
 
@@ -59,28 +61,45 @@ cdef inline vec gather_integers(const Job* job, const int64_t* at, int64_t offse
     return vec_load(values)
 
 
+cdef inline vec load_lanes(
+    const Job* job, const int64_t* starts, double* values, vec zeros
+) noexcept nogil:
+    """Read a vector of observations. `zeros` stays zero unless a value is NaN or infinite."""
+    cdef const double* doubles = <const double*>job.observations
+    cdef Py_ssize_t n_features = job.scorer.n_features, feature
+    cdef Py_ssize_t n_paired = n_features & ~1 if job.number_type == FLOAT64 else 0
+    cdef vec two[2]
+    for feature in range(0, n_paired, 2):
+        vec_gather_pairs(doubles + feature, starts, two)
+        vec_store(values + feature * PANEL, two[0])
+        vec_store(values + (feature + 1) * PANEL, two[1])
+        zeros = vec_or(zeros, vec_or(vec_sub(two[0], two[0]), vec_sub(two[1], two[1])))
+    for feature in range(n_paired, n_features):
+        if job.number_type == FLOAT64:
+            two[0] = vec_gather_far(doubles + feature, starts)
+        elif job.number_type == FLOAT32:
+            two[0] = vec_gather_floats(<const float*>job.observations + feature, starts)
+        else:
+            two[0] = gather_integers(job, starts, feature)
+        vec_store(values + feature * PANEL, two[0])
+        zeros = vec_or(zeros, vec_sub(two[0], two[0]))
+    return zeros
+
+
 cdef void load_panel(Work* work, Panel* panel, const int64_t* steps, Py_ssize_t n) noexcept nogil:
     """Read `n` observations. The last one fills the rest of the panel."""
     cdef Job* job = work.job
-    cdef Py_ssize_t n_features = panel.scorer.n_features, i, q, feature
-    cdef const char* observations = job.observations
-    cdef NumberType number_type = job.number_type
+    if work.fractions != NULL:
+        panel.components = work.fractions + (steps - work.steps) * panel.n_components
+    cdef Py_ssize_t n_features = panel.scorer.n_features, i, q
     cdef double* values = panel.values
     cdef int64_t starts[LANES]
-    cdef vec zeros = vec_all(0), chunk
+    cdef vec zeros = vec_all(0)
     for q in range(PANEL_VECTORS):
         prefetch_observations(work, LANES)
         for i in range(LANES):
             starts[i] = steps[min(q * LANES + i, n - 1)] * n_features
-        for feature in range(n_features):
-            if number_type == FLOAT64:
-                chunk = vec_gather_far(<const double*>observations + feature, starts)
-            elif number_type == FLOAT32:
-                chunk = vec_gather_floats(<const float*>observations + feature, starts)
-            else:
-                chunk = gather_integers(job, starts, feature)
-            vec_store(values + feature * PANEL + q * LANES, chunk)
-            zeros = vec_or(zeros, vec_sub(chunk, chunk))
+        zeros = load_lanes(job, starts, values + q * LANES, zeros)
     panel.gaps = 0
     if vec_equal_bits(zeros, vec_all(0)) == (1 << LANES) - 1:
         return
@@ -218,54 +237,50 @@ cdef void score_counts(Job* job, Panel* panel) noexcept nogil:
             )
 
 
-cdef void score_components(
+cdef void score_panel(
     Job* job, Panel* panel, const int64_t* steps, Py_ssize_t n
 ) noexcept nogil:
     cdef const ScorerData* scorer = panel.scorer
     cdef Py_ssize_t component
     if scorer.family == DIAGONAL:
-        for component in range(scorer.n_columns * scorer.n_mixed):
+        for component in range(panel.n_components):
             score_diagonal(panel, component)
     elif scorer.family == FULL:
-        for component in range(scorer.n_columns * scorer.n_mixed):
+        for component in range(panel.n_components):
             score_full(panel, component)
     else:
         score_counts(job, panel)
     if panel.gaps:
         score_gaps(job, panel, steps, n)
-
-
-cdef inline void weigh_components(
-    Panel* panel, Py_ssize_t column, vec* highest, vec* totals
-) noexcept nogil:
-    """Turn a mixture's log scores into fractions of the highest, and sum those."""
-    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, i
-    cdef double* scores = panel.components + column * n_mixed * PANEL
-    cdef vec fraction
-    cdef int q
-    for q in range(PANEL_VECTORS):
-        highest[q], totals[q] = vec_all(-INFINITY), vec_all(0)
-    for i in range(n_mixed):
-        for q in range(PANEL_VECTORS):
-            highest[q] = vec_max(vec_load(scores + i * PANEL + q * LANES), highest[q])
-    for i in range(n_mixed):
-        for q in range(PANEL_VECTORS):
-            fraction = vec_exp(vec_sub(vec_load(scores + i * PANEL + q * LANES), highest[q]))
-            vec_store(scores + i * PANEL + q * LANES, fraction)
-            totals[q] = vec_add(totals[q], fraction)
+    if scorer.n_mixed > 1:
+        mix_components(panel)
 
 
 cdef void mix_components(Panel* panel) noexcept nogil:
+    """Each column's log score. Its components become fractions of the highest among them."""
+    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, column, i
     cdef vec highest[PANEL_VECTORS]
+    cdef vec fractions[PANEL_VECTORS]
     cdef vec totals[PANEL_VECTORS]
-    cdef Py_ssize_t column
+    cdef double* scores
     cdef int q
     for column in range(panel.scorer.n_columns):
-        weigh_components(panel, column, highest, totals)
+        scores = panel.components + column * n_mixed * PANEL
         for q in range(PANEL_VECTORS):
-            vec_store(
-                panel.columns + column * PANEL + q * LANES, vec_add(highest[q], vec_log(totals[q]))
-            )
+            highest[q], totals[q] = vec_all(-INFINITY), vec_all(0)
+        for i in range(n_mixed):
+            for q in range(PANEL_VECTORS):
+                highest[q] = vec_max(vec_load(scores + i * PANEL + q * LANES), highest[q])
+        for i in range(n_mixed):
+            for q in range(PANEL_VECTORS):
+                fractions[q] = vec_sub(vec_load(scores + i * PANEL + q * LANES), highest[q])
+            vec_exp(fractions, PANEL_VECTORS)
+            for q in range(PANEL_VECTORS):
+                vec_store(scores + i * PANEL + q * LANES, fractions[q])
+                totals[q] = vec_add(totals[q], fractions[q])
+        vec_log(totals, PANEL_VECTORS)
+        for q in range(PANEL_VECTORS):
+            vec_store(panel.columns + column * PANEL + q * LANES, vec_add(highest[q], totals[q]))
 
 
 cdef void score_panels(
@@ -278,9 +293,7 @@ cdef void score_panels(
     while first < n_rows:
         n = min(<Py_ssize_t>PANEL, n_rows - first)
         load_panel(work, &panel, steps + first, n)
-        score_components(work.job, &panel, steps + first, n)
-        if scorer.n_mixed > 1:
-            mix_components(&panel)
+        score_panel(work.job, &panel, steps + first, n)
         turn_to_rows(columns, scorer.n_columns, work.column_width, n, rows + first * pitch, pitch)
         first += n
 
@@ -295,13 +308,14 @@ cdef inline void turn_to_rows(
 ) noexcept nogil:
     cdef Py_ssize_t vector, i
     cdef int64_t starts[LANES]
+    cdef vec two[2]
     cdef vec padding
     for vector in range(width // LANES):
         for i in range(LANES):
             starts[i] = min(vector * LANES + i, n_columns - 1) * PANEL
         padding = padding_from(n_columns - vector * LANES)
-        for i in range(n):
-            vec_store(
-                rows + i * pitch + vector * LANES,
-                vec_add(vec_gather_far(columns + i, starts), padding),
-            )
+        for i in range(0, n, 2):
+            vec_gather_pairs(columns + i, starts, two)
+            vec_store(rows + i * pitch + vector * LANES, vec_add(two[0], padding))
+            if i + 1 < n:
+                vec_store(rows + (i + 1) * pitch + vector * LANES, vec_add(two[1], padding))

@@ -32,6 +32,7 @@ cdef void begin_pass(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nog
     for slot in range(tile.n_slots):
         tile.log_scale[slot], tile.exponent[slot], tile.total[slot] = 0, 0, 1
     work.pitch = row_pitch(2 * chain.width if arithmetic == SPLIT else chain.width)
+    work.scores, work.alpha = work.all_scores, work.all_alpha
     if work.job.previous != NULL:
         memcpy(work.alpha - work.pitch, work.job.previous, chain.n_states * sizeof(double))
         pad_row(work.alpha - work.pitch, chain.n_states, chain.width)
@@ -42,17 +43,24 @@ cdef inline int64_t last_block(Work* work, const Tile* tile) noexcept nogil:
     return (tile.length[0] - 1) // work.job.block_rows
 
 
-cdef bint load_block(Work* work, Tile* tile, int64_t block, Py_ssize_t extra) noexcept nogil:
-    """Score a block and `extra` steps more. False if the job has stopped."""
+cdef inline bint keeps_blocks(const Work* work, const Tile* tile) noexcept nogil:
+    return work.keeps_blocks and tile.arithmetic == SCALED
+
+
+cdef void move_to_block(Work* work, Tile* tile, int64_t block, Py_ssize_t extra) noexcept nogil:
     cdef int64_t begin = block * work.job.block_rows
     pack_block(work, tile, begin, begin + work.job.block_rows + extra)
-    score_block(work, tile)
-    return work.job.stop == RUNNING
+    work.is_scored = False
+    if keeps_blocks(work, tile):
+        work.scores = work.all_scores + begin * work.pitch
+        work.alpha = work.all_alpha + begin * work.pitch
 
 
 cdef bint forward_block(Work* work, Tile* tile, int64_t block, Py_ssize_t extra) noexcept nogil:
-    """Compute a block's alpha from its checkpoint. False if there is no use in going on."""
-    if not load_block(work, tile, block, extra):
+    """Alpha for a block and `extra` steps more. False if there is no use in going on."""
+    move_to_block(work, tile, block, extra)
+    score_block(work, tile)
+    if work.job.stop != RUNNING:
         return False
     if block > 0:
         copy_row(work.alpha - work.pitch, checkpoint(work, block), work.pitch)
@@ -72,6 +80,7 @@ cdef void save_checkpoint(Work* work, int64_t next_block) noexcept nogil:
 
 cdef void sweep_forward(Work* work, Tile* tile) noexcept nogil:
     cdef int64_t last = last_block(work, tile), block
+    cdef double earlier_scales = 0  # summing by blocks rounds less
     for block in range(last + 1):
         if not forward_block(work, tile, block, 0):
             return
@@ -79,15 +88,20 @@ cdef void sweep_forward(Work* work, Tile* tile) noexcept nogil:
             write_forward(work, tile)
         if block < last:
             save_checkpoint(work, block + 1)
+            earlier_scales, tile.log_scale[0] = earlier_scales + tile.log_scale[0], 0
+    tile.log_scale[0] += earlier_scales
     close_sums(work, tile)
 
 
 cdef void sweep_backward(Work* work, Tile* tile) noexcept nogil:
-    """The forward sweep left its last block in memory. The others are computed again."""
+    """The forward sweep left its last block in memory. Others may need computing again."""
     cdef int64_t last = last_block(work, tile), block
     for block in range(last, -1, -1):
         if work.job.operation == BACKWARD:
-            load_block(work, tile, block, 0)
+            move_to_block(work, tile, block, 0)
+            score_block(work, tile)
+        elif block < last and keeps_blocks(work, tile):
+            move_to_block(work, tile, block, 0)
         elif block < last:
             tile.may_underflow = False  # these steps have passed the watch already
             forward_block(work, tile, block, 0)
@@ -118,12 +132,12 @@ cdef void find_paths(Work* work, Tile* tile) noexcept nogil:
             )
         else:
             close_paths(work, tile)
-        run_trace(work, tile)
+        run_backward(work, tile)
         work.entries[block] = tile.state[0]
     for block in range(last - 1, -1, -1):
         tile.state[0] = work.entries[block + 1]
         if path[(block + 1) * work.job.block_rows - 1] != tile.state[0]:
             if not forward_block(work, tile, block, 0):
                 return
-            run_trace(work, tile)
+            run_backward(work, tile)
             work.entries[block] = tile.state[0]

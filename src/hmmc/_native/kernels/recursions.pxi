@@ -9,7 +9,7 @@ cdef inline void forward_loop(
     cdef int64_t time
     step.source = work.alpha - step.pitch
     for time in range(tile.begin, tile.end):
-        n = 1 if shape == NARROW_ALONE else n_running
+        n = 1 if shape == FOUR_ALONE else n_running
         step.scores = work.scores + row * step.pitch
         step.target = work.alpha + row * step.pitch
         # Viterbi needs every row's maxima on the way back, and its scores no more.
@@ -48,14 +48,14 @@ cdef inline void backward_loop(
     step.source = work.after
     work.steps[row] = tile.first_step[0] + tile.end
     for time in range(tile.end - 1, tile.begin - 1, -1):
-        n = 1 if shape == NARROW_ALONE else active_slots(tile, n_after, time)
+        n = 1 if shape == FOUR_ALONE else active_slots(tile, n_after, time)
         row -= n
         step.scores = step.target = work.scores + row * step.pitch
         step.products = work.products + row * step.pitch
         if work.job.operation != BACKWARD:
             step.alpha = work.alpha + row * step.pitch
         if n_after:
-            take_step(work, &step, work.steps + row + n, 1 if shape == NARROW_ALONE else n_after)
+            take_step(work, &step, work.steps + row + n, 1 if shape == FOUR_ALONE else n_after)
         for slot in range(n_after, n):
             open_row(&step, slot, &work.job.chain.end, 1 / tile.total[slot], -tile.exponent[slot])
         if must_stop(work, n):
@@ -74,9 +74,9 @@ cdef inline void trace_loop(Work* work, Tile* tile, Shape shape) noexcept nogil:
     cdef const double* alpha = work.alpha
     cdef double* maxima = work.scores
     cdef int64_t time, lone_state = tile.state[0]
-    cdef int64_t* states = &lone_state if shape == NARROW_ALONE else &tile.state[0]
+    cdef int64_t* states = &lone_state if shape == FOUR_ALONE else &tile.state[0]
     for time in range(tile.end - 1, tile.begin - 1, -1):
-        n = 1 if shape == NARROW_ALONE else active_slots(tile, n, time)
+        n = 1 if shape == FOUR_ALONE else active_slots(tile, n, time)
         row -= n
         for slot in range(n):
             path[steps[row + slot]] = states[slot]
@@ -107,7 +107,7 @@ cdef inline int64_t first_match(
     return 0
 
 
-cdef inline uint32_t narrow_matches(const Step* step, int64_t state) noexcept nogil:
+cdef inline uint32_t matching_sources(const Step* step, int64_t state) noexcept nogil:
     """A bit for each source whose edge gives the state's maximum."""
     cdef uint32_t bits = 0
     cdef vec sums
@@ -122,15 +122,16 @@ cdef inline uint32_t narrow_matches(const Step* step, int64_t state) noexcept no
 cdef inline int64_t best_source(
     Job* job, const Step* step, int64_t move_into, int64_t state
 ) noexcept nogil:
+    # Setting the last state's bit keeps the result in range whatever the scores.
     cdef uint32_t bits = 0
     cdef int target
-    if step.shape == NARROW_ALONE:
+    if step.shape == FOUR_ALONE:
         # Matching for all four states is faster than waiting to learn which one is wanted.
         for target in range(4):
-            bits |= narrow_matches(step, target) << (8 * target)
+            bits |= matching_sources(step, target) << (8 * target)
         return lowest_bit(bits >> (8 * state) | 8)
-    if step.shape == NARROW:
-        return lowest_bit(narrow_matches(step, state) | 8)
+    if step.shape != ANY_SHAPE:
+        return lowest_bit(matching_sources(step, state) | 1 << (step.n_states - 1))
     cdef double best = step.products[state]
     if job.chain.stack == NULL and step.matrix.dense:
         return first_match(
@@ -161,39 +162,44 @@ cdef int64_t best_listed_source(
 
 # Each loop is compiled once for each arithmetic and shape that it meets.
 
-cdef inline void shaped_forward(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nogil:
-    if shape_of(work, tile) == NARROW_ALONE:
-        forward_loop(work, tile, arithmetic, NARROW_ALONE)
-    elif shape_of(work, tile) == NARROW:
-        forward_loop(work, tile, arithmetic, NARROW)
+cdef inline void run_loop(
+    Work* work, Tile* tile, Arithmetic arithmetic, Direction direction, Shape shape
+) noexcept nogil:
+    if direction == AHEAD:
+        forward_loop(work, tile, arithmetic, shape)
+    elif arithmetic == MAX_PLUS:
+        trace_loop(work, tile, shape)
     else:
-        forward_loop(work, tile, arithmetic, ANY_SHAPE)
+        backward_loop(work, tile, arithmetic, shape)
+
+
+cdef inline void run_shaped(
+    Work* work, Tile* tile, Arithmetic arithmetic, Direction direction
+) noexcept nogil:
+    cdef Shape shape = shape_of(work, tile)
+    if shape == FOUR_ALONE:
+        run_loop(work, tile, arithmetic, direction, FOUR_ALONE)
+    elif shape == FOUR_STATES:
+        run_loop(work, tile, arithmetic, direction, FOUR_STATES)
+    elif shape == EIGHT_STATES:
+        run_loop(work, tile, arithmetic, direction, EIGHT_STATES)
+    else:
+        run_loop(work, tile, arithmetic, direction, ANY_SHAPE)
+
+
+cdef inline void run_either(Work* work, Tile* tile, Direction direction) noexcept nogil:
+    if tile.arithmetic == SCALED:
+        run_shaped(work, tile, SCALED, direction)
+    elif tile.arithmetic == MAX_PLUS:
+        run_shaped(work, tile, MAX_PLUS, direction)
+    else:
+        run_loop(work, tile, SPLIT, direction, ANY_SHAPE)
 
 
 cdef void run_forward(Work* work, Tile* tile) noexcept nogil:
-    if tile.arithmetic == SCALED:
-        shaped_forward(work, tile, SCALED)
-    elif tile.arithmetic == MAX_PLUS:
-        shaped_forward(work, tile, MAX_PLUS)
-    else:
-        forward_loop(work, tile, SPLIT, ANY_SHAPE)
+    run_either(work, tile, AHEAD)
 
 
 cdef void run_backward(Work* work, Tile* tile) noexcept nogil:
-    if tile.arithmetic == SPLIT:
-        backward_loop(work, tile, SPLIT, ANY_SHAPE)
-    elif shape_of(work, tile) == NARROW_ALONE:
-        backward_loop(work, tile, SCALED, NARROW_ALONE)
-    elif shape_of(work, tile) == NARROW:
-        backward_loop(work, tile, SCALED, NARROW)
-    else:
-        backward_loop(work, tile, SCALED, ANY_SHAPE)
-
-
-cdef void run_trace(Work* work, Tile* tile) noexcept nogil:
-    if shape_of(work, tile) == NARROW_ALONE:
-        trace_loop(work, tile, NARROW_ALONE)
-    elif shape_of(work, tile) == NARROW:
-        trace_loop(work, tile, NARROW)
-    else:
-        trace_loop(work, tile, ANY_SHAPE)
+    """The backward pass, or Viterbi's trace."""
+    run_either(work, tile, BACK)

@@ -109,6 +109,10 @@ cdef void write_forward(Work* work, const Tile* tile) noexcept nogil:
     write_table(work, tile)
 
 
+cdef enum:
+    PAIR_ROWS = 256  # rows whose pairs are summed in registers
+
+
 cdef void add_counts(Work* work, const Tile* tile) noexcept nogil:
     """Add the block's expected counts, once the backward pass has been over it."""
     cdef Py_ssize_t width = work.job.chain.width, slot, first = 0, end
@@ -121,7 +125,7 @@ cdef void add_counts(Work* work, const Tile* tile) noexcept nogil:
             add_row(work.totals.end, work.products + tile.last_row[slot] * work.pitch, width)
     # pair[t, i, j] = alpha[t - 1, i] * transition[i, j] * score[t, j] * beta[t, j]
     while first < tile.n_rows:
-        end = min(first + CHUNK_ROWS, tile.n_rows)
+        end = min(first + PAIR_ROWS, tile.n_rows)
         if tile.arithmetic == SPLIT:
             add_split_pairs(work, first, end)
         elif work.job.chain.forward.dense:
@@ -145,32 +149,40 @@ cdef inline void add_pair_block(
     Work* work, Py_ssize_t first, Py_ssize_t end, Py_ssize_t vector, int n_vectors
 ) noexcept nogil:
     cdef Py_ssize_t pitch = work.pitch, width = work.job.chain.width, four, row
+    cdef const int32_t* rows_before = work.rows_before
     cdef const double* before
     cdef const double* after
-    cdef vec totals[8]
+    cdef vec totals[12]
     cdef int i, v
     for four in range((work.job.chain.n_states + 3) // 4):
         for i in range(4 * n_vectors):
             totals[i] = vec_all(0)
+        after = work.scores + first * pitch + vector * LANES
         for row in range(first, end):
-            before = work.alpha + work.rows_before[row] * pitch + 4 * four
-            after = work.scores + row * pitch + vector * LANES
+            before = work.alpha + 4 * four + rows_before[row] * pitch
             for i in range(4):
                 for v in range(n_vectors):
                     totals[4 * v + i] = vec_fma(
                         vec_all(before[i]), vec_load(after + v * LANES), totals[4 * v + i]
                     )
+            after += pitch
         for v in range(n_vectors):
             for i in range(4):
                 add_pairs(work, (vector + v) * width + 4 * four + i, totals[4 * v + i])
 
 
 cdef void add_dense_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
-    cdef Py_ssize_t n_vectors = work.job.chain.width // LANES, i
-    for i in range(n_vectors // 2):
-        add_pair_block(work, first, end, 2 * i, 2)
-    if n_vectors & 1:
-        add_pair_block(work, first, end, n_vectors - 1, 1)
+    cdef Py_ssize_t n_vectors = work.job.chain.width // LANES, vector = 0
+    cdef int n
+    while vector < n_vectors:
+        n = block_vectors(n_vectors - vector)
+        if n == 3:
+            add_pair_block(work, first, end, vector, 3)
+        elif n == 2:
+            add_pair_block(work, first, end, vector, 2)
+        else:
+            add_pair_block(work, first, end, vector, 1)
+        vector += n
 
 
 cdef void add_sparse_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:

@@ -2,6 +2,7 @@
 
 cdef void score_block(Work* work, Tile* tile) noexcept nogil:
     cdef Py_ssize_t first = 0, n
+    work.is_scored = True
     while first < tile.n_rows and work.job.stop == RUNNING:
         n = min(CHUNK_ROWS, tile.n_rows - first)
         score_chunk(work, tile, first, n)
@@ -123,31 +124,42 @@ cdef void keep_known(
             rows[row * pitch + column] = score
 
 
+cdef inline vec scale_few_rows(
+    double* rows, int n, Py_ssize_t width, Py_ssize_t pitch, const double* log_scales, vec lowest
+) noexcept nogil:
+    cdef vec values[4]
+    cdef Py_ssize_t vector
+    cdef int row
+    for vector in range(width // LANES):
+        for row in range(n):
+            values[row] = vec_load(rows + row * pitch + vector * LANES)
+            values[row] = vec_sub(values[row], vec_all(log_scales[row]))
+            lowest = vec_min(lowest, vec_if_less(vec_all(-INFINITY), values[row], values[row]))
+        vec_exp(values, n)
+        for row in range(n):
+            vec_store(rows + row * pitch + vector * LANES, values[row])
+    return lowest
+
+
 cdef bint scale_rows(
     double* rows, Py_ssize_t n, Py_ssize_t width, Py_ssize_t pitch, double* log_scales
 ) noexcept nogil:
     """Turn logs into fractions of each row's highest. True if some fraction is small."""
-    cdef vec lowest = vec_all(0), logs
-    cdef Py_ssize_t row, vector
-    cdef double* at
+    cdef vec lowest = vec_all(0)
+    cdef Py_ssize_t row
     for row in range(n):
         log_scales[row] = row_highest(rows + row * pitch, width)
-    for vector in range(width // LANES):
-        for row in range(n):
-            at = rows + row * pitch + vector * LANES
-            logs = vec_sub(vec_load(at), vec_all(log_scales[row]))
-            lowest = vec_min(lowest, vec_if_less(vec_all(-INFINITY), logs, logs))
-            vec_store(at, vec_exp(logs))
+    for row in range(0, n & ~3, 4):
+        lowest = scale_few_rows(rows + row * pitch, 4, width, pitch, log_scales + row, lowest)
+    for row in range(n & ~3, n):
+        lowest = scale_few_rows(rows + row * pitch, 1, width, pitch, log_scales + row, lowest)
     return any_below(lowest, log(SMALL_FACTOR))
 
 
 cdef void split_rows(double* rows, Py_ssize_t n, Py_ssize_t width, Py_ssize_t pitch) noexcept nogil:
-    cdef Py_ssize_t row, vector
-    cdef double* at
+    cdef Py_ssize_t row
     for row in range(n):
-        for vector in range(width // LANES):
-            at = rows + row * pitch + vector * LANES
-            split_store(at, at + width, split_from_log(vec_load(at)))
+        split_logs(rows + row * pitch, rows + row * pitch, rows + row * pitch + width, width)
 
 
 cdef void spread_columns(

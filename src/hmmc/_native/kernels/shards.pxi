@@ -8,6 +8,8 @@ cdef enum:
     MIN_BLOCK_ROWS = 256
     MAX_BLOCK_ROWS = 8192
     SHARD_COST = 4_000_000  # less work than this is not worth waking a thread for
+    MEMORY_COST = 20  # of keeping a number, to set against computing its block again
+    MAX_KEPT = 8 << 20  # numbers in each of two arrays, over all threads
     MAX_SHARDS = 256
     MAX_TOTALS = 8 << 20  # numbers in all shards, where that leaves a few of them
 
@@ -66,7 +68,7 @@ cdef Work* new_work(Job* job, Scorer scorer, Py_ssize_t lanes, Arena arena) exce
     return work
 
 
-cdef int take_rows(Work* work, const Plan* plan, Arena arena) except -1:
+cdef int take_rows(Work* work, const Plan* plan, int n_threads, Arena arena) except -1:
     """The rest of a thread's scratch space. Only split numbers touch an array's second half."""
     cdef Job* job = work.job
     cdef Py_ssize_t width = job.chain.width, n_rows = plan.n_rows
@@ -74,8 +76,14 @@ cdef int take_rows(Work* work, const Plan* plan, Arena arena) except -1:
     cdef Py_ssize_t n_blocks = plan.longest // job.block_rows + 1 if goes_back(job.operation) else 1
     work.steps = <int64_t*>arena.take(n_rows + 1, sizeof(int64_t))
     work.rows_before = <int32_t*>arena.take(n_rows, sizeof(int32_t))
-    work.scores = arena.doubles(n_rows * pitch)
-    work.alpha = arena.doubles((n_rows + 1) * pitch) + pitch
+    work.keeps_blocks = (
+        job.operation in (POSTERIORS, COUNTS)
+        and job.step_cost > MEMORY_COST * width
+        and plan.longest * width <= MAX_KEPT // n_threads
+    )
+    cdef Py_ssize_t size = max(n_rows * pitch, work.keeps_blocks * plan.longest * row_pitch(width))
+    work.all_scores = arena.doubles(size)
+    work.all_alpha = arena.doubles(size + pitch) + pitch
     work.checkpoints = arena.doubles(n_blocks * pitch)
     if job.operation == VITERBI:
         work.entries = <int64_t*>arena.take(n_blocks, sizeof(int64_t))
@@ -83,6 +91,9 @@ cdef int take_rows(Work* work, const Plan* plan, Arena arena) except -1:
         work.log_scales = arena.doubles(n_rows)
         work.products = arena.doubles(n_rows * pitch)
         work.after = arena.doubles(pitch)
+    size = (n_rows + CHUNK_ROWS) * job.scorer.n_columns * job.scorer.n_mixed
+    if job.operation == COUNTS and job.scorer.n_mixed > 1 and size <= MAX_KEPT // n_threads:
+        work.fractions = arena.doubles(size)
     if job.chain.stack != NULL:
         arena.take_weights(&work.move, width * width)
     return 0

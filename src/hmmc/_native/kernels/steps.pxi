@@ -10,12 +10,13 @@ cdef enum Direction:
     AHEAD, BACK
 
 
-# What a time loop is compiled for. With four states or fewer, loops over states and rows would be
-# most of a step, so the sizes are made constants.
+# What a time loop is compiled for. With few states, the loops over states and rows would be most
+# of a step, so their sizes are made constants.
 cdef enum Shape:
     ANY_SHAPE
-    NARROW  # up to four states, and transitions that all steps share
-    NARROW_ALONE  # the same, in a tile of one sequence
+    EIGHT_STATES  # or fewer, with dense transitions that all steps share
+    FOUR_STATES
+    FOUR_ALONE  # in a tile of one sequence
 
 
 cdef struct Step:
@@ -37,9 +38,12 @@ cdef struct Step:
 
 
 cdef inline Shape shape_of(const Work* work, const Tile* tile) noexcept nogil:
-    if work.job.chain.n_states > 4 or work.job.chain.stack != NULL:
+    cdef const ChainData* chain = work.job.chain
+    if chain.stack != NULL or not (chain.forward.dense and chain.backward.dense):
         return ANY_SHAPE
-    return NARROW if tile.n_slots > 1 else NARROW_ALONE
+    if chain.n_states <= 4:
+        return FOUR_STATES if tile.n_slots > 1 else FOUR_ALONE
+    return EIGHT_STATES if chain.n_states <= 8 and LANES >= 4 else ANY_SHAPE
 
 
 cdef inline Step new_step(
@@ -52,8 +56,8 @@ cdef inline Step new_step(
     if shape == ANY_SHAPE:
         step.n_states, step.width, step.pitch = chain.n_states, chain.width, work.pitch
     else:
-        step.n_states = 4
-        step.width = step.pitch = padded(4, LANES)
+        step.n_states = 8 if shape == EIGHT_STATES else 4
+        step.width = step.pitch = padded(step.n_states, LANES)
     step.matrix = matrix
     step.weights = matrix.weights.logs if arithmetic == MAX_PLUS else matrix.weights.scaled
     step.unreachable = work.job.chain.unreachable
@@ -87,57 +91,6 @@ cdef inline void finish(Step* step, Py_ssize_t row, Py_ssize_t state, vec produc
         vec_store(step.target + at, vec_mul(product, vec_if_less(vec_all(0), alpha, score)))
         product = vec_min(vec_mul(product, alpha), vec_all(1))
     vec_store(step.products + at, product)
-
-
-cdef inline void dense_block(
-    Step* step, Py_ssize_t row, Py_ssize_t vector, int n_rows, int n_vectors
-) noexcept nogil:
-    """Up to eight vectors of products, held in registers. The block's size must be a constant."""
-    # A lone row sums even and odd sources apart, to halve the chain of dependent additions.
-    cdef int n_parts = 2 if n_rows == 1 else 1, part, r, v, at
-    cdef const double* source = step.source + row * step.pitch
-    cdef Py_ssize_t turn, i
-    cdef vec totals[8]
-    cdef vec value
-    cdef const double* weights = step.weights + vector * step.width * LANES
-    for at in range(n_parts * n_rows * n_vectors):
-        totals[at] = empty_sum(step)
-    for turn in range((step.n_states + n_parts - 1) // n_parts):
-        for part in range(n_parts):
-            i = turn * n_parts + part
-            for r in range(n_rows):
-                value = vec_all(source[r * step.pitch + i])
-                for v in range(n_vectors):
-                    at = (part + r) * n_vectors + v
-                    totals[at] = add_edge(
-                        step, totals[at], value, vec_load(weights + (v * step.width + i) * LANES)
-                    )
-    for r in range(n_rows):
-        for v in range(n_vectors):
-            value = totals[r * n_vectors + v]
-            if n_parts == 2 and step.arithmetic == MAX_PLUS:
-                value = vec_max(value, totals[n_vectors + v])
-            elif n_parts == 2:
-                value = vec_add(value, totals[n_vectors + v])
-            finish(step, row + r, (vector + v) * LANES, value)
-
-
-cdef inline void dense_step(Step* step, Py_ssize_t n_rows) noexcept nogil:
-    cdef Py_ssize_t n_vectors = step.width // LANES, n_fours = n_rows // 4, row, i, four
-    if n_fours:
-        for i in range(n_vectors // 2):
-            for four in range(n_fours):
-                dense_block(step, 4 * four, 2 * i, 4, 2)
-        if n_vectors & 1:
-            for four in range(n_fours):
-                dense_block(step, 4 * four, n_vectors - 1, 4, 1)
-    for row in range(4 * n_fours, n_rows):
-        for i in range(n_vectors // 4):
-            dense_block(step, row, 4 * i, 1, 4)
-        if n_vectors & 2:
-            dense_block(step, row, n_vectors & ~3, 1, 2)
-        if n_vectors & 1:
-            dense_block(step, row, n_vectors - 1, 1, 1)
 
 
 cdef inline vec load_sources(const double* row, char kind, const int32_t* sources) noexcept nogil:
@@ -240,7 +193,7 @@ cdef const Weights* load_move(
     cdef const double* log_trans = chain.stack + move_offset(work.job, step)
     lay_dense(log_trans, chain.n_states, direction == BACK, LANES, work.move.logs)
     if arithmetic == SPLIT:
-        split_logs(&work.move)
+        split_weights(&work.move)
     return &work.move
 
 

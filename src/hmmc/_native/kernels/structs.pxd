@@ -147,18 +147,23 @@ cdef struct Work:
     double* scores
     double* alpha  # row -1 is the step before the block
     double* products
+    double* all_scores  # `scores` and `alpha` are the block's part of these two
+    double* all_alpha
+    bint keeps_blocks  # they have room for a whole sequence of scaled rows
     double* after  # the backward pass's row for the step after the block
     double* checkpoints  # row -1 of each block
     int64_t* entries  # the best path's state in each of those rows
     Py_ssize_t column_width
     double* column_rows  # a chunk's rows by emission column
     double* panel  # see panels.pxi
+    double* fractions  # room for a whole block's mixture components, by panel, or NULL
+    bint is_scored  # the block was scored last, so the fractions are its own
     Weights move  # one matrix of the stack
 
 
 cdef struct KernelTable:
     Py_ssize_t lanes
-    void (*split_logs)(Weights* weights) noexcept nogil
+    void (*split_weights)(Weights* weights) noexcept nogil
     void (*run_tile)(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil
     void (*write_scores)(Work* work) noexcept nogil
 

@@ -12,6 +12,8 @@ cdef extern from "kernels/vector.h" nogil:
     vec vec_gather(const double* source, const int32_t* at)
     vec vec_gather_far "vec_gather"(const double* source, const int64_t* at)
     vec vec_gather_floats "vec_gather"(const float* source, const int64_t* at)
+    # Gathers from `source` and from `source + 1`, at little more than the cost of one.
+    void vec_gather_pairs(const double* source, const int64_t* at, vec* two)
     vec vec_all(double value)
     void vec_store(double* target, vec a)
 

@@ -20,6 +20,14 @@ PRIMITIVE vec vec_load_floats(const float *from) { return _mm256_cvtps_pd(_mm_lo
 /* The gather instruction is slower than four loads on most CPUs. */
 #define vec_gather(from, at) \
     _mm256_set_pd((from)[(at)[3]], (from)[(at)[2]], (from)[(at)[1]], (from)[(at)[0]])
+PRIMITIVE vec two_pairs(const double *low, const double *high) {
+    return _mm256_insertf128_pd(_mm256_castpd128_pd256(_mm_loadu_pd(low)), _mm_loadu_pd(high), 1);
+}
+PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two) {
+    vec even = two_pairs(from + at[0], from + at[2]), odd = two_pairs(from + at[1], from + at[3]);
+    two[0] = _mm256_unpacklo_pd(even, odd);
+    two[1] = _mm256_unpackhi_pd(even, odd);
+}
 PRIMITIVE double vec_highest(vec a) {
     __m128d half = _mm_max_pd(_mm256_castpd256_pd128(a), _mm256_extractf128_pd(a, 1));
     return _mm_cvtsd_f64(_mm_max_sd(half, _mm_unpackhi_pd(half, half)));

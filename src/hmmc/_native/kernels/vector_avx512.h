@@ -21,6 +21,18 @@ PRIMITIVE vec vec_load_floats(const float *from) { return _mm512_cvtps_pd(_mm256
 #define vec_gather(from, at) \
     _mm512_set_pd((from)[(at)[7]], (from)[(at)[6]], (from)[(at)[5]], (from)[(at)[4]], \
                   (from)[(at)[3]], (from)[(at)[2]], (from)[(at)[1]], (from)[(at)[0]])
+PRIMITIVE __m256d two_pairs(const double *low, const double *high) {
+    return _mm256_insertf128_pd(_mm256_castpd128_pd256(_mm_loadu_pd(low)), _mm_loadu_pd(high), 1);
+}
+PRIMITIVE vec every_other_pair(const double *from, const int64_t *at) {
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(two_pairs(from + at[0], from + at[2])),
+                              two_pairs(from + at[4], from + at[6]), 1);
+}
+PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two) {
+    vec even = every_other_pair(from, at), odd = every_other_pair(from, at + 1);
+    two[0] = _mm512_unpacklo_pd(even, odd);
+    two[1] = _mm512_unpackhi_pd(even, odd);
+}
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
 PRIMITIVE uint32_t vec_equal_bits(vec a, vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
 PRIMITIVE vec vec_if_less(vec a, vec b, vec value) {

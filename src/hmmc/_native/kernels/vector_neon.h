@@ -23,6 +23,11 @@ PRIMITIVE uint32_t lane_bits(uint64x2_t mask) {
 PRIMITIVE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f64(c, a, b); }
 PRIMITIVE vec vec_load_floats(const float *from) { return vcvt_f64_f32(vld1_f32(from)); }
 #define vec_gather(from, at) vsetq_lane_f64((from)[(at)[1]], vdupq_n_f64((from)[(at)[0]]), 1)
+PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two) {
+    vec even = vld1q_f64(from + at[0]), odd = vld1q_f64(from + at[1]);
+    two[0] = vzip1q_f64(even, odd);
+    two[1] = vzip2q_f64(even, odd);
+}
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return lane_bits(vcltq_f64(a, b)); }
 PRIMITIVE uint32_t vec_equal_bits(vec a, vec b) { return lane_bits(vceqq_f64(a, b)); }
 PRIMITIVE vec vec_if_less(vec a, vec b, vec value) {

@@ -33,6 +33,10 @@ PRIMITIVE vec vec_or(vec a, vec b) EACH_LANE(bits, a.bits[i] | b.bits[i])
 PRIMITIVE vec vec_shift_left(vec a, int n) EACH_LANE(bits, a.bits[i] << n)
 PRIMITIVE vec vec_shift_right(vec a, int n) EACH_LANE(bits, a.bits[i] >> n)
 
+PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two) {
+    two[0] = vec_gather(from, at);
+    two[1] = vec_gather(from + 1, at);
+}
 PRIMITIVE void vec_store(double *to, vec a) { memcpy(to, a.lane, sizeof a.lane); }
 PRIMITIVE double vec_highest(vec a) { return a.lane[0] > a.lane[1] ? a.lane[0] : a.lane[1]; }
 PRIMITIVE double vec_sum(vec a) { return a.lane[0] + a.lane[1]; }

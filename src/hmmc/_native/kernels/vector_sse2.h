@@ -18,6 +18,11 @@ typedef __m128d vec;
 PRIMITIVE vec vec_fma(vec a, vec b, vec c) { return _mm_add_pd(_mm_mul_pd(a, b), c); }
 PRIMITIVE vec vec_load_floats(const float *from) { return _mm_set_pd(from[1], from[0]); }
 #define vec_gather(from, at) _mm_set_pd((from)[(at)[1]], (from)[(at)[0]])
+PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two) {
+    vec even = _mm_loadu_pd(from + at[0]), odd = _mm_loadu_pd(from + at[1]);
+    two[0] = _mm_unpacklo_pd(even, odd);
+    two[1] = _mm_unpackhi_pd(even, odd);
+}
 PRIMITIVE double vec_highest(vec a) { return _mm_cvtsd_f64(_mm_max_sd(a, _mm_unpackhi_pd(a, a))); }
 PRIMITIVE double vec_sum(vec a) { return _mm_cvtsd_f64(_mm_add_sd(a, _mm_unpackhi_pd(a, a))); }
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return _mm_movemask_pd(_mm_cmplt_pd(a, b)); }
