@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 from scipy import stats
-from scipy.special import logsumexp
+from scipy.special import gammaln, logsumexp, xlogy
 
 from hmmc import hmm
 
@@ -80,31 +80,35 @@ def with_gaps(X, family, seed=0):
 
 def log_scores(model, X):
     """The log-density of each row in each state, by SciPy."""
+    X = np.asarray(X, float)
     scores = np.zeros((len(X), model.n_components))
-    for step, row in enumerate(np.asarray(X, float)):
-        if not np.isnan(row).all():
+    for seen in np.unique(~np.isnan(X), axis=0):
+        steps = (np.isnan(X) != seen).all(axis=1)
+        if seen.any():
             with np.errstate(divide="ignore"):
-                scores[step] = _row_scores(model, row, ~np.isnan(row))
+                scores[steps] = _scores_of_features(model, X[steps, None], seen)
     return scores
 
 
-def _row_scores(model, row, seen):
+def _scores_of_features(model, rows, seen):
     if isinstance(model, hmm.CategoricalHMM):
-        return np.log(model.emissionprob_[:, int(row[0])])
+        return np.log(model.emissionprob_.T[rows.ravel().astype(int)])
     if isinstance(model, hmm.PoissonHMM):
-        return stats.poisson.logpmf(row[seen], model.lambdas_[:, seen]).sum(axis=1)
+        return stats.poisson.logpmf(rows[..., seen], model.lambdas_[:, seen]).sum(axis=2)
     if isinstance(model, hmm.MultinomialHMM):
-        return stats.multinomial.logpmf(row, row.sum(), model.emissionprob_)
+        terms = xlogy(rows, model.emissionprob_) - gammaln(rows + 1)
+        return gammaln(rows.sum(axis=2) + 1) + terms.sum(axis=2)
     if isinstance(model, hmm.GaussianHMM):
-        return log_density(row - model.means_, model.covars_, seen)
+        return log_density(rows - model.means_, model.covars_, seen)
     covars = model.covars_
     matrices = {
-        "spherical": lambda: covars[..., None, None] * np.eye(len(row)),
-        "diag": lambda: covars[..., None] * np.eye(len(row)),
+        "spherical": lambda: covars[..., None, None] * np.eye(len(seen)),
+        "diag": lambda: covars[..., None] * np.eye(len(seen)),
         "full": lambda: covars,
         "tied": lambda: covars[:, None],
     }[model.covariance_type]()
-    return logsumexp(np.log(model.weights_) + log_density(row - model.means_, matrices, seen), 1)
+    densities = log_density(rows[:, None] - model.means_, matrices, seen)
+    return logsumexp(np.log(model.weights_) + densities, axis=2)
 
 
 def log_density(deviations, matrices, seen):
@@ -134,7 +138,7 @@ def assert_matches_paths(model, X, paths, log_probs, **inputs):
     np.testing.assert_allclose(log_probs[(paths == path).all(axis=1)], best, rtol=1e-10)
 
 
-def assert_never_falls(model):
+def assert_never_falls(model, slack=0):
     history = np.array(model.monitor_.history)
     assert np.isfinite(history).all()
-    assert (np.diff(history) >= -1e-7 * (1 + abs(history[1:]))).all(), history
+    assert (np.diff(history) >= -slack - 1e-9 * (1 + abs(history[1:]))).all(), history

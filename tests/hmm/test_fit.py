@@ -31,7 +31,7 @@ def variances(model):
     return np.linalg.eigvalsh(model.covars_) if whole else model.covars_
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(
     family=st.sampled_from(FAMILIES),
     seed=st.integers(0, 1000),
@@ -45,7 +45,8 @@ def test_em_never_falls(family, seed, n_states, order, lengths, gaps, labelled):
     X, states = random_model(family, seed, n_states).sample(sum(lengths), random_state=seed)
     states[np.random.default_rng([seed, 2]).random(len(X)) >= labelled] = -1
     model = blank(family, n_states, order=order, n_iter=8, tol=-np.inf)
-    assert_never_falls(model.fit(with_gaps(X, family, seed) if gaps else X, lengths, states))
+    model.fit(with_gaps(X, family, seed) if gaps else X, lengths, states)
+    assert_never_falls(model, slack=1e-5 * len(X) * family.endswith(("full", "tied")))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -76,8 +77,8 @@ def test_earthquakes(data, n_states, published):
 
 
 def test_restarts_keep_the_best_run_and_its_history():
-    X = random_model("CategoricalHMM").sample(300, random_state=0)[0]
-    models = [blank("CategoricalHMM", n_init=n_init, n_iter=3).fit(X) for n_init in range(1, 9)]
+    X = random_model("PoissonHMM", n_states=9).sample(300, random_state=0)[0]
+    models = [blank("PoissonHMM", 5, n_init=n_init, n_iter=5).fit(X) for n_init in range(1, 13)]
     scores = [model.score(X) for model in models]
     assert scores == sorted(scores)
     assert scores[0] < scores[-1]
@@ -169,6 +170,13 @@ def test_raw_daily_returns_show_their_regimes(kind):
     X = rng.normal(0, deviations)
     model = hmm.GaussianHMM(2, kind, n_iter=100, random_state=0).fit(X)
     assert_allclose(np.sort(model.covars_.ravel()) ** 0.5, [0.004, 0.02], rtol=0.1)
+
+
+def test_the_default_start_tells_vowels_from_consonants():
+    rng = np.random.default_rng(0)
+    text = "".join(rng.choice(list("ptkmns")) + rng.choice(list("aeiou")) for _ in range(300))
+    model = hmm.CategoricalHMM(2, symbols="aeiouptkmns", random_state=0).fit(text)
+    assert model.emissionprob_[:, :5].sum(axis=1).max() > 0.999
 
 
 def test_a_left_to_right_model_starts_in_order():

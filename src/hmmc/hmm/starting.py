@@ -15,6 +15,7 @@ class Guess:
     """What a part may use to choose its initial parameters."""
 
     X: Floats  # Sampled observations. NaN is missing, and no row is wholly so.
+    following: Floats  # The observation after each row, NaN at the end of a sequence.
     states: Integers  # For each row, -1 where unknown.
     n_states: int
     n_features: int

@@ -109,12 +109,15 @@ class BaumWelch:
                 turns = starting.stretches(sample.progress, n_states, rng, even=index == 0)
                 states = np.where(states >= 0, states, turns)
             shape = (n_states, sample.n_features, sample.n_inputs)
-            guess = starting.Guess(sample.X, states, *shape, self.given, rng, index == 0)
+            guess = starting.Guess(
+                sample.X, sample.following, states, *shape, self.given, rng, index == 0
+            )
             yield self.parts.initial(guess)
 
 
 class _Sample(NamedTuple):
     X: Floats
+    following: Floats
     states: Integers
     progress: Floats
     n_features: int
@@ -133,10 +136,10 @@ def _draw_sample(
     *columns, n_features, n_inputs = zip(*batches.map(partial(_take, parts), own_rows), strict=True)
     if len({X.shape[1] for X in columns[0]}) > 1:
         raise InputError(f"the partitions of X differ in their number of features: {n_features}")
-    X, states, progress = map(np.concatenate, columns)
+    X, following, states, progress = map(np.concatenate, columns)
     if not len(X):
         raise InputError("X has too few values that are not missing to start from")
-    return _Sample(X, states, progress, max(n_features), max(n_inputs))
+    return _Sample(X, following, states, progress, max(n_features), max(n_inputs))
 
 
 def _take(parts: Composition, batch: Batch, rows: Integers) -> _Sample:
@@ -149,8 +152,11 @@ def _take(parts: Composition, batch: Batch, rows: Integers) -> _Sample:
     rows = rows[observed]
     offsets = engine.offsets(batch.lengths, len(batch.X))
     sequences = offsets.searchsorted(rows, "right") - 1
+    goes_on = rows + 1 < offsets[sequences + 1]
+    following = parts.emissions.rows(batch.X[rows + goes_on])
     return _Sample(
         X[observed],
+        np.where(goes_on[:, None], following, np.nan),
         np.full(len(rows), -1) if batch.states is None else batch.states[rows],
         (rows + 0.5 - offsets[sequences]) / (offsets[sequences + 1] - offsets[sequences]),
         n_features,

@@ -17,6 +17,8 @@ from hmmc.hmm.starting import Guess
 
 # A larger number is an id or a hash, and a table up to it would exhaust memory.
 MAX_SYMBOLS = 2**24
+# How many of the commonest symbols the first start tells apart.
+_N_COMMON = 200
 
 
 @dataclass(frozen=True)
@@ -51,16 +53,19 @@ class Categorical(EmissionPart):
         return {"emissionprob_": table}
 
     def initial(self, guess: Guess) -> Parameters:
-        """The symbols' frequencies, tilted at random for each state, plus what labels show."""
+        """Each state favours the symbols of its rows, among frequencies tilted at random."""
         symbols = guess.X[:, 0].astype(np.int64)
         frequencies = np.bincount(symbols, minlength=guess.n_features) + 0.5
         tilts = guess.rng.exponential(size=(self.n_states, guess.n_features))
-        counts = normalise(frequencies * tilts)
-        labelled = guess.states >= 0
-        # Labels outweigh the tilt, but leave it a tenth to keep every symbol possible.
-        counts *= 1 + np.bincount(guess.states[labelled], minlength=self.n_states)[:, None] / 10
-        np.add.at(counts, (guess.states[labelled], symbols[labelled]), 1)
-        return {"emissionprob_": normalise(counts)}
+        states = guess.states
+        if guess.first and (states < 0).all():
+            states = guess.labels(_by_company(symbols, guess.following[:, 0], self.n_states))
+        labelled = states >= 0
+        counts = np.zeros(tilts.shape)
+        np.add.at(counts, (states[labelled], symbols[labelled]), 1)
+        # A tenth of tilt keeps every symbol possible, and states that share their rows apart.
+        weights = 1 + 0.1 * counts.sum(axis=1, keepdims=True)
+        return {"emissionprob_": normalise(counts + weights * normalise(frequencies * tilts))}
 
     def compile(self, parameters: Parameters) -> ScorerBinder:
         scorer = engine.Categorical(parameters["emissionprob_"])
@@ -86,6 +91,24 @@ class Categorical(EmissionPart):
     def write(self, codes: Integers) -> Numbers:
         """A column of symbols, as the user knows them."""
         return (codes if self.symbols is None else self.symbols.decode(codes))[:, None]
+
+
+def _by_company(symbols: Integers, following: Floats, n_states: int) -> Floats:
+    """A point for each of the symbols, near those of symbols that have similar neighbours.
+
+    This is correspondence analysis of the table of adjacent pairs, rare symbols counting as one.
+    """
+    paired = ~np.isnan(following)
+    frequencies = np.bincount(np.append(symbols, following[paired]).astype(np.int64))
+    ranks = np.minimum((-frequencies).argsort(kind="stable").argsort(), _N_COMMON)
+    pairs = np.full((ranks.max() + 1,) * 2, 1 / (ranks.max() + 1))
+    np.add.at(pairs, (ranks[symbols[paired]], ranks[following[paired].astype(np.int64)]), 1)
+    before, after = pairs.sum(axis=1, keepdims=True), pairs.sum(axis=0, keepdims=True)
+    left, _, right = np.linalg.svd(pairs / np.sqrt(before * after))
+    # The first axis only repeats the frequencies.
+    axes = slice(1 if len(pairs) > 1 else 0, max(n_states, 2))
+    points = np.hstack([(left / np.sqrt(before))[:, axes], (right / np.sqrt(after)).T[:, axes]])
+    return points[ranks[symbols]]
 
 
 def alphabet(n_features: object, symbols: object) -> tuple[int | None, Names | None]:

@@ -6,6 +6,7 @@ of variances or a matrix. Gaussians come in a `batch`: (n_states,) or (n_states,
 
 from dataclasses import dataclass
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,13 @@ TYPES = ("spherical", "diag", "full", "tied")
 VARIANCE_FLOOR = 1e-10
 # Less of an observation than this says nothing about a spread.
 LEAST_OBSERVATIONS = 1e-5
+
+
+class Floor(NamedTuple):
+    """By feature: the least variance, and whether the data is constant."""
+
+    least: Floats
+    constant: Bools
 
 
 @dataclass(frozen=True)
@@ -114,33 +122,47 @@ class Covariance:
         require(sound, "covars_", matrices, f"covariance_type={self.kind!r} rules that out")
         return np.array(compact, order="C")
 
-    def floored(self, compact: Floats, floor: Floats, constant: Bools) -> Floats:
-        """The likeliest covariances with at least the floor's variance in every direction."""
+    def floored(self, compact: Floats, floor: Floor, old: Floats | None = None) -> Floats:
+        """The likeliest covariances with at least the floor's variance in every direction.
+
+        The floor gives way to `old` covariances that lie below it, or else EM could fall.
+        """
+        least, constant = floor
         if self.kind == "spherical":
-            return np.maximum(compact, floor.mean() if constant.all() else floor[~constant].mean())
-        if self.kind == "diag":
-            return np.maximum(compact, floor)
-        units = np.outer(np.sqrt(floor), np.sqrt(floor))
+            least = least.mean() if constant.all() else least[~constant].mean()
+        if not self.has_matrices:
+            return np.maximum(compact, least if old is None else np.minimum(least, old))
         compact = (compact + compact.swapaxes(-1, -2)) / 2
-        if _is_positive_definite(compact / units - np.eye(self.n_features)):
+        if _is_positive_definite(compact - np.diag(least)):
             return compact
-        values, vectors = np.linalg.eigh(compact / units)
-        lacking = vectors * np.sqrt(np.maximum(1 - values, 0))[..., None, :]
-        return compact + units * (lacking @ lacking.swapaxes(-1, -2))
+        return _lift(compact, least, old)
 
 
-def variance_floor(mean: Floats, variance: Floats, measured: Floats) -> tuple[Floats, Bools]:
-    """Each feature's least variance, and whether the feature is constant.
+def _lift(matrices: Floats, least: Floats, old: Floats | None) -> Floats:
+    """Raise each eigenvalue to 1, in units in which every feature's floor is 1."""
+    if old is not None:
+        precisions = np.linalg.inv(old).diagonal(0, -2, -1).reshape(-1, len(least))
+        least = np.minimum(least, 1 / precisions.max(axis=0))
+    units = np.outer(np.sqrt(least), np.sqrt(least))
+    # Heeding each feature alone can leave an old matrix short, by at most their number.
+    goal = 1 if old is None else np.linalg.eigvalsh(old / units)[..., :1].clip(1 / len(least), 1)
+    values, vectors = np.linalg.eigh(matrices / units)
+    lacking = vectors * np.sqrt(np.maximum(goal - values, 0))[..., None, :]
+    return matrices + units * (lacking @ lacking.swapaxes(-1, -2))
+
+
+def variance_floor(mean: Floats, variance: Floats, measured: Floats) -> Floor:
+    """The floor for features with these moments.
 
     `measured` is the mean square from which `variance` was found, and so sets its rounding error.
     """
     resolution = (16 * np.spacing(mean)) ** 2
     constant = variance <= 1e-12 * measured + resolution
     scale = np.where(constant, np.maximum(measured, 1), variance)
-    return np.maximum(VARIANCE_FLOOR * scale, np.maximum(resolution, 1e-300)), constant
+    return Floor(np.maximum(VARIANCE_FLOOR * scale, np.maximum(resolution, 1e-300)), constant)
 
 
-def floor_of(X: Floats) -> tuple[Floats, Bools]:
+def floor_of(X: Floats) -> Floor:
     """`variance_floor` of observations at hand."""
     mean = feature_means(X)
     variance = feature_means((X - mean) ** 2) - feature_means(X - mean) ** 2

@@ -9,11 +9,12 @@ import numpy as np
 from hmmc import engine
 from hmmc.engine.arrays import Floats, Integers, Numbers
 from hmmc.hmm import checks
-from hmmc.hmm.arrays import Bools, one_hot, ratio
+from hmmc.hmm.arrays import one_hot, ratio
 from hmmc.hmm.emissions.covariance import (
     LEAST_OBSERVATIONS,
     TYPES,
     Covariance,
+    Floor,
     floor_of,
     variance_floor,
 )
@@ -65,7 +66,7 @@ class Gaussian(EmissionPart):
             spread += checks.number("min_covar", self.min_covar, 0) * np.eye(len(spread))
         covariance = self.covariance(means)
         covars = covariance.from_matrices(np.broadcast_to(spread, (*self.batch, *spread.shape)))
-        return {"means_": means, "covars_": covariance.floored(covars, *floor_of(guess.X))}
+        return {"means_": means, "covars_": covariance.floored(covars, floor_of(guess.X))}
 
     def _clusters(self, guess: Guess, points: Floats) -> Integers:
         """For each point, the flat index of a Gaussian."""
@@ -98,7 +99,8 @@ class Gaussian(EmissionPart):
             parameters["covars_"],
             LEAST_OBSERVATIONS,
         )
-        return {"means_": means, "covars_": covariance.floored(covars, *_floor(old, sums))}
+        covars = covariance.floored(covars, _floor(old, sums), parameters["covars_"])
+        return {"means_": means, "covars_": covars}
 
     def _means_weight(self, shape: tuple[int, ...]) -> Floats:
         return checks.prior("means_weight", self.means_weight, shape)
@@ -138,7 +140,7 @@ class Gaussian(EmissionPart):
         return means.reshape(-1, means.shape[-1])[states] + noise
 
 
-def _floor(means: Floats, sums: Any) -> tuple[Floats, Bools]:
+def _floor(means: Floats, sums: Any) -> Floor:
     """The variance floor of the data, whose spread the sums give without another pass."""
     second = sums.second if sums.second.ndim == means.ndim else sums.second.diagonal(0, -2, -1)
     means, observed, first, second = (

@@ -81,7 +81,8 @@ class GaussianRegression(EmissionPart):
         counts = weights.sum(axis=0)[:, None, None] * np.ones(matrices.shape)
         sums = covariance.from_matrices(scatters), covariance.from_matrices(counts)
         covars = ratio(*sums, parameters["covars_"], LEAST_OBSERVATIONS)
-        return {self._means: coef + shifts, "covars_": covariance.floored(covars, *floor_of(X))}
+        covars = covariance.floored(covars, floor_of(X), parameters["covars_"])
+        return {self._means: coef + shifts, "covars_": covars}
 
     def n_free(self, parameters: Parameters) -> int:
         coef = parameters[self._means]
