@@ -9,5 +9,5 @@ from rustling.wordseg import DAGHMMSegmenter
 def train(sentences: Iterable[list[str]], path: Path) -> DAGHMMSegmenter:
     segmenter = DAGHMMSegmenter()
     segmenter.fit_segmented(list(map(tuple, sentences)))
-    segmenter.save(str(path))
+    segmenter.save(str(path), {})
     return segmenter
