@@ -56,10 +56,14 @@ cdef inline uint32_t place(uint64_t hashed, uint64_t pilot, uint64_t n_slots) no
     return scale((hashed ^ (pilot * 0x9E3779B97F4A7C15ULL)) * 0xD6E8FEB86659FD93ULL, n_slots)
 
 
+cdef inline const uint16_t* find_pilot(const Table* table, uint64_t hashed) noexcept nogil:
+    return table.pilots + scale(hashed, table.n_buckets)
+
+
 cdef inline const uint64_t* find_slot(const Table* table, uint64_t key) noexcept nogil:
     """The only slot that can hold the key. It is not read, so that it can be prefetched."""
     cdef uint64_t hashed = scramble(key)
-    return table.slots + place(hashed, table.pilots[scale(hashed, table.n_buckets)], table.n_slots)
+    return table.slots + place(hashed, find_pilot(table, hashed)[0], table.n_slots)
 
 
 cdef inline uint32_t slot_value(const Table* table, uint64_t slot, uint64_t key) noexcept nogil:

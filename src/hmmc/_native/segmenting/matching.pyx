@@ -7,13 +7,14 @@ from libc.string cimport memcpy
 from hmmc._native.segmenting.scorer cimport BLOCK, UNITS_PER_NAT
 from hmmc._native.segmenting.viterbi cimport best_cuts
 from hmmc._native.segmenting.wordlist cimport (
-    EVIDENCE, FORCED, MAX_WORD_LENGTH, MAY_BE_PREFIX, MAY_BE_WORD, REMOVED, Entry, extend_hash,
-    filter_cell, find_entry, hash_of,
+    EVIDENCE, FORCED, MAX_WORD_LENGTH, N_SINGLES, PREFIX, PRESENT, REMOVED, WORD, Filter,
+    extend_key, filter_bits, filter_cell, find_entry, find_word, spread,
 )
 from hmmc._native.segmenting.work cimport (
     CUT, ENDS_LONG, ENDS_PAIR, ENDS_TRIPLE, FIXED, INSIDE_LONG, SPLIT, THIRD_OF_LONG, claim,
     holds_claimed_cut, is_joined,
 )
+from hmmc._native.table cimport prefetch
 
 
 cdef enum:
@@ -21,10 +22,22 @@ cdef enum:
     MARGIN = 3  # characters on each side that the model sees when it picks among rivals
 
 
+cdef struct Start:
+    Py_ssize_t place
+    uint64_t key  # of the characters read so far
+    uint64_t lengths  # of the eight longest forced words here, a byte each, longest lowest
+
+
+# A word that has passed the filter.
+cdef struct Likely:
+    Start* start
+    uint64_t key
+    int length
+
+
 cdef struct Match:
     Py_ssize_t start
     Py_ssize_t end
-    uint8_t log_count
 
 
 # Overlapping matches, by start and then longest first, so a match follows any that contains it.
@@ -36,56 +49,101 @@ cdef struct Rivals:
 
 cdef void mark_words(const Model* model, const Words* words, Work* work) noexcept nogil:
     cdef Rivals rivals
-    cdef Py_ssize_t starts[BLOCK]
-    cdef Py_ssize_t first = 0, i
+    cdef Start starts[BLOCK]
+    cdef Py_ssize_t first = 0
+    cdef int i, n_starts
     rivals.count, rivals.end = 0, 0
     while first < work.length:
-        for i in range(find_starts(words, work, first, starts)):
-            match_at(model, words, work, starts[i], &rivals)
+        n_starts = find_starts(words, work, first, starts)
+        find_words(words, work, starts, n_starts)
+        for i in range(n_starts):
+            enlist(model, words, work, starts[i].place, starts[i].lengths, &rivals)
         first += BLOCK
-    settle(model, work, &rivals)
+    settle(model, words, work, &rivals)
 
 
-cdef inline Py_ssize_t find_starts(
-    const Words* words, const Work* work, Py_ssize_t first, Py_ssize_t* starts
+cdef inline int find_starts(
+    const Words* words, const Work* work, Py_ssize_t first, Start* starts
 ) noexcept nogil:
     """The few places in a block where a word may start, found without a branch."""
-    cdef Py_ssize_t i, n_starts = 0
-    cdef uint64_t one, two
-    for i in range(first, min(first + BLOCK, work.length)):
-        one = extend_hash(0, work.chars[i])
-        two = extend_hash(one, work.chars[i + 1])
-        starts[n_starts] = i
-        n_starts += (filter_cell(words, one) & MAY_BE_WORD | filter_cell(words, two)) != 0
+    cdef const uint32_t* chars = work.chars + first
+    cdef uint8_t passed[BLOCK]
+    cdef Filter pairs = words.pairs
+    cdef int i, n_starts = 0, n_places = <int>min(<Py_ssize_t>BLOCK, work.length - first)
+    for i in range(n_places):
+        passed[i] = words.singles[chars[i] % N_SINGLES] | PRESENT & filter_bits(
+            pairs, extend_key(extend_key(0, chars[i]), chars[i + 1])
+        )
+    for i in range(n_places):
+        starts[n_starts].place = first + i
+        n_starts += passed[i]
     return n_starts
 
 
-cdef inline void match_at(
-    const Model* model, const Words* words, Work* work, Py_ssize_t start, Rivals* rivals
+cdef inline void find_words(
+    const Words* words, Work* work, Start* starts, int n_starts
 ) noexcept nogil:
-    cdef const Entry* found[MAX_WORD_LENGTH]
-    cdef const Entry* entry
-    cdef uint64_t hashed = 0
-    cdef int length = 0, n_found = 0, cell = MAY_BE_PREFIX, i
-    while cell & MAY_BE_PREFIX and length < min(<Py_ssize_t>MAX_WORD_LENGTH, work.length - start):
-        hashed = extend_hash(hashed, work.chars[start + length])
+    """All starts grow by a character at a time, so that their cache misses overlap."""
+    cdef Start* growing[BLOCK]
+    cdef Likely likely[2 * BLOCK]
+    cdef Start* start
+    cdef Filter filter = words.pairs
+    cdef uint64_t bits
+    cdef int i, n_growing = n_starts, n_kept, n_likely = 0, n_fetched = 0, length = 1
+    for i in range(n_starts):
+        growing[i] = start = &starts[i]
+        start.key, start.lengths = extend_key(0, work.chars[start.place]), 0
+        likely[n_likely] = Likely(start, start.key, 1)
+        n_likely += words.singles[work.chars[start.place] % N_SINGLES]
+        start.key = extend_key(start.key, work.chars[start.place + 1])
+    while n_growing and length < MAX_WORD_LENGTH:
         length += 1
-        cell = filter_cell(words, hashed)
-        if cell & MAY_BE_WORD:
-            entry = find_entry(words, work.chars + start, length, hashed)
-            if entry.role == FORCED:
-                found[n_found] = entry
-                n_found += 1
-            elif entry.role == EVIDENCE:
-                add_hints(work.hints + start, length)
-    for i in reversed(range(n_found)):
-        if not fits(work.marks, start, start + found[i].length):
-            continue
+        n_growing -= growing[n_growing - 1].place + length > work.length
+        if n_likely > BLOCK:
+            record(words, work, likely, n_likely)
+            n_likely, n_fetched = 0, 0
+        n_kept = 0
+        for i in range(n_growing):
+            growing[n_kept] = start = growing[i]
+            likely[n_likely] = Likely(start, start.key, length)
+            bits = filter_bits(filter, start.key)
+            n_likely += bits & WORD == WORD
+            n_kept += bits & PREFIX == PREFIX
+            start.key = extend_key(start.key, work.chars[start.place + length])
+            prefetch(filter_cell(words.longer, start.key))
+        for i in range(n_fetched, n_likely):
+            prefetch(words.entries + (spread(likely[i].key) >> words.shift))
+        n_growing, n_fetched, filter = n_kept, n_likely, words.longer
+    record(words, work, likely, n_likely)
+
+
+cdef inline void record(
+    const Words* words, Work* work, const Likely* likely, int n_likely
+) noexcept nogil:
+    cdef Start* start
+    cdef int i, role
+    for i in range(n_likely):
+        start = likely[i].start
+        role = find_entry(words, work.chars + start.place, likely[i].length, likely[i].key).role
+        if role == FORCED:
+            start.lengths = start.lengths << 8 | likely[i].length
+        elif role == EVIDENCE:
+            add_hints(work.hints + start.place, likely[i].length)
+
+
+cdef inline void enlist(
+    const Model* model, const Words* words, Work* work, Py_ssize_t start, uint64_t lengths,
+    Rivals* rivals,
+) noexcept nogil:
+    cdef Py_ssize_t end
+    while lengths:
+        end = start + <Py_ssize_t>(lengths & 255)
+        lengths >>= 8
         if start >= rivals.end or rivals.count == MAX_RIVALS:
-            settle(model, work, rivals)
-        rivals.matches[rivals.count] = Match(start, start + found[i].length, found[i].log_count)
+            settle(model, words, work, rivals)
+        rivals.matches[rivals.count] = Match(start, end)
         rivals.count += 1
-        rivals.end = max(rivals.end, start + found[i].length)
+        rivals.end = max(rivals.end, end)
 
 
 cdef inline void add_hints(uint8_t* hints, int length) noexcept nogil:
@@ -108,12 +166,12 @@ cdef inline bint fits(const uint8_t* marks, Py_ssize_t start, Py_ssize_t end) no
     )
 
 
-cdef void settle(const Model* model, Work* work, Rivals* rivals) noexcept nogil:
+cdef void settle(const Model* model, const Words* words, Work* work, Rivals* rivals) noexcept nogil:
     """Claim the best match until none fits. One inside another waits until that one has lost."""
     cdef const Match* outermost[MAX_RIVALS]
     cdef Match* match
-    cdef int i, n_outermost = 1
-    while n_outermost:
+    cdef int i, n_outermost, n_left = rivals.count
+    while n_left:
         n_outermost = 0
         for i in range(rivals.count):
             match = &rivals.matches[i]
@@ -121,15 +179,17 @@ cdef void settle(const Model* model, Work* work, Rivals* rivals) noexcept nogil:
                 if fits(work.marks, match.start, match.end):
                     outermost[n_outermost] = match
                     n_outermost += 1
-        if n_outermost:
-            match = <Match*>(pick(model, work, outermost, n_outermost))
-            claim(work.marks, match.start, match.end)
-            match.end = 0
+        if not n_outermost:
+            break
+        match = <Match*>pick(model, words, work, outermost, n_outermost)
+        claim(work.marks, match.start, match.end)
+        match.end = 0
+        n_left -= 1
     rivals.count, rivals.end = 0, 0
 
 
 cdef const Match* pick(
-    const Model* model, Work* work, const Match** matches, int n_matches
+    const Model* model, const Words* words, Work* work, const Match** matches, int n_matches
 ) noexcept nogil:
     """The match under which the model finds the best reading of the text around them all."""
     if n_matches == 1 or matches[0].end <= matches[1].start:
@@ -145,7 +205,8 @@ cdef const Match* pick(
         match = matches[i]
         memcpy(saved, work.marks + match.start, match.end - match.start + 1)
         claim(work.marks, match.start, match.end)
-        score = best_cuts(model, work, start, end, True) + match.log_count * UNITS_PER_NAT / 8.0
+        score = find_word(words, work.chars + match.start, match.end - match.start).log_count
+        score = score * UNITS_PER_NAT / 8 + best_cuts(model, work, start, end, True)
         memcpy(work.marks + match.start, saved, match.end - match.start + 1)
         if score > best_score:
             best, best_score = match, score
@@ -155,15 +216,12 @@ cdef const Match* pick(
 cdef void split_removed(const Model* model, const Words* words, Work* work) noexcept nogil:
     """Split each word of the answer that the user has removed, and look at its parts again."""
     cdef Py_ssize_t start = 0, end
-    cdef const uint32_t* chars
     while start < work.length:
         end = start + 1
         while not work.marks[end] & CUT:
             end += 1
-        chars = work.chars + start
         if not (
-            end - start <= MAX_WORD_LENGTH
-            and find_entry(words, chars, end - start, hash_of(chars, end - start)).role == REMOVED
+            find_word(words, work.chars + start, end - start).role == REMOVED
             and split_word(model, work, start, end)
         ):
             start = end

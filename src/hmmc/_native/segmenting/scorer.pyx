@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from hmmc._native.segmenting.characters cimport (
     BMP_SIZE, EMOJI, PLAIN, SPACE, SYMBOL, bmp_classes, class_of, fold,
 )
-from hmmc._native.table cimport find_slot, open_table, prefetch, slot_value
+from hmmc._native.table cimport find_pilot, open_table, place, prefetch, scramble, slot_value
 
 
 cdef enum:
@@ -140,9 +140,10 @@ cdef void find_terms(
 cdef inline void find_ngrams(
     const Model* model, const uint16_t* window, int n_places, Terms* terms
 ) noexcept nogil:
-    # Slots, then rows, are each prefetched a whole pass before they are read.
+    # Each pass starts the loads that the next one needs, so that cache misses overlap.
     cdef uint64_t keys[2][BLOCK + 2]
-    cdef const uint64_t* slots[2][BLOCK + 2]
+    cdef uint64_t hashes[2][BLOCK + 2]
+    cdef uint32_t places[2][BLOCK + 2]
     cdef Table table
     cdef const int16_t* rows = model.rows
     cdef size_t n_edges = model.n_edges
@@ -154,12 +155,17 @@ cdef inline void find_ngrams(
     for n in range(model.n_tables):
         table = model.tables[n]
         for i in range(1 + n, n_places):
-            slots[n][i] = find_slot(&table, keys[n][i])
-            prefetch(slots[n][i])
+            hashes[n][i] = scramble(keys[n][i])
+            places[n][i] = find_pilot(&table, hashes[n][i])[0]
     for n in range(model.n_tables):
         table = model.tables[n]
         for i in range(1 + n, n_places):
-            row = slot_value(&table, slots[n][i][0], keys[n][i])
+            places[n][i] = place(hashes[n][i], places[n][i], table.n_slots)
+            prefetch(table.slots + places[n][i])
+    for n in range(model.n_tables):
+        table = model.tables[n]
+        for i in range(1 + n, n_places):
+            row = slot_value(&table, table.slots[places[n][i]], keys[n][i])
             terms.rows[BIGRAM + n][i] = row
             prefetch(rows + row * n_edges)
     for n in range(model.n_tables, 2):

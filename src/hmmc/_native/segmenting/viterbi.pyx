@@ -5,7 +5,7 @@ three boundaries (five for six tags), newest lowest. An edge is a state and one 
 """
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int16_t, uint8_t, uint32_t
+from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
 from hmmc._native.segmenting.characters cimport SPACE
@@ -155,8 +155,9 @@ cdef inline void trace_back(
     const uint32_t* choices, uint8_t* marks, Py_ssize_t start, Py_ssize_t end, uint32_t state,
     uint32_t n_states,
 ) noexcept nogil:
+    """The state after step t holds the boundary before character t in its second bit."""
+    cdef uint64_t oldest = n_states >> 1
     cdef Py_ssize_t step
-    for step in range(end, start, -1):
-        state = state >> 1 | (choices[step] >> state & 1) * (n_states >> 1)
-        if step < end:
-            marks[step] = marks[step] & ~CUT | state & 1
+    for step in range(end, start + 1, -1):
+        state = state >> 1 | <uint32_t>(choices[step] * oldest >> state & oldest)
+        marks[step - 1] = marks[step - 1] & ~CUT | state >> 1 & 1

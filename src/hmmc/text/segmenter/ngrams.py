@@ -70,6 +70,8 @@ class NgramScores(NamedTuple):
         for rows in [self._unigram_rows(alphabet), *(table.rows for table in self.tables[1:])]:
             reach = rows.shape[1]
             distinct, numbers = distinct_rows(_quantise(rows).reshape(-1, reach * n_edges))
+            # With an even start, no bigram's pair of rows lies across two cache lines.
+            blocks.append(blocks[0][: sum(map(len, blocks)) % 2])
             offset = sum(map(len, blocks))
             first_rows.append(np.where(numbers > 0, offset + (numbers - 1) * reach, 0))
             blocks.append(distinct[1:].reshape(-1, n_edges))
