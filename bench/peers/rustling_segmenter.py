@@ -1,13 +1,11 @@
 """rustling's DAG + HMM segmenter."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from rustling.wordseg import DAGHMMSegmenter
 
 
-def train(sentences: Iterable[list[str]], path: Path) -> DAGHMMSegmenter:
+def train(sentences: Iterable[list[str]]) -> DAGHMMSegmenter:
     segmenter = DAGHMMSegmenter()
     segmenter.fit_segmented(list(map(tuple, sentences)))
-    segmenter.save(str(path), {})
     return segmenter

@@ -1,5 +1,6 @@
 """Training on People's Daily, from the corpus file to the saved model. Every entrant reads the
-file with `read_corpus`. CRFsuite takes minutes a round.
+file with `read_corpus`. rustling is spared its save, which takes far longer than its training.
+CRFsuite takes minutes a round.
 """
 
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ def cases(data: Path) -> Iterator[Case]:
             return latest[method].cut
 
         def rustling() -> Any:
-            model = rustling_segmenter.train(peoples_daily(data).words(), Path(folder, "rustling"))
+            model = rustling_segmenter.train(peoples_daily(data).words())
             return lambda text: model.predict([text])[0]
 
         def crfsuite() -> Any:

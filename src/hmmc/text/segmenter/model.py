@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from hmmc._native.segmenting.characters import class_of
 from hmmc._native.segmenting.decoder import Decoder
+from hmmc._native.segmenting.search import with_inner_words
 from hmmc.bundled import bundled_file
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import ModelFile, pack_strings
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from hmmc.text.reports import SegmentationReport
 
 _BATCH_CHARS = 200_000
-_LONGEST_INNER_WORD = 8
 _TRIES_PER_READING = 100  # for nbest to find one with no removed word
 
 
@@ -115,14 +114,7 @@ class Segmenter(UserWords, TextModel):
         known, own = self._known_words, self._entries
         if known is None:
             raise InputError("cut_for_search needs the word list, which compress dropped to fit")
-        found = []
-        for start, end in self.spans(text):
-            for first, last in _inner_spans(text, start, end):
-                part = text[first:last]
-                if (part in known and part not in own["removed"]) or part in own["forced"]:
-                    found.append((part, first, last))
-            found.append((text[start:end], start, end))
-        return found
+        return with_inner_words(self.cut(text), known, own["forced"], own["removed"])
 
     def confidences(self, text: str) -> list[tuple[str, float]]:
         """Each word of `cut`, with the probability that both its ends, and no cut between, hold."""
@@ -229,24 +221,6 @@ class Segmenter(UserWords, TextModel):
         from hmmc.text.segmenter.discriminative import train_further
 
         return train_further(self._file, self._weighted_sentences(more))
-
-
-def _inner_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    """Spans of two characters or more inside a word, that cut no number or Latin word."""
-    if end - start < 3:
-        return []
-    inner = (
-        i
-        for i in range(start + 1, end)
-        if not (class_of(ord(text[i - 1])) and class_of(ord(text[i])))
-    )
-    places = [start, *inner, end]
-    return [
-        (first, last)
-        for n in range(1, min(len(places) - 1, _LONGEST_INNER_WORD + 1))
-        for first, last in zip(places, places[n:], strict=False)
-        if last - first > 1
-    ]
 
 
 def _words_of(sentence: Any, number: int) -> list[str]:
