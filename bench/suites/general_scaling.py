@@ -45,7 +45,7 @@ def second_core() -> Iterator[Case]:
 def band() -> Iterator[Case]:
     """The dense model is the same, but for transitions of 1e-30 in place of zeros."""
     for layout in ["short", "long"]:
-        banded, dense = (Problem("categorical", 1024, 2000, layout == "short") for _ in range(2))
+        banded, dense = (Problem("categorical", 1024, 10_000, layout == "short") for _ in range(2))
         weights = np.triu(np.tril(banded.parameters["transmat_"], 1), -1)
         banded.parameters["transmat_"] = weights / weights.sum(axis=1, keepdims=True)
         dense.parameters["transmat_"] = banded.parameters["transmat_"] + 1e-30
@@ -55,4 +55,6 @@ def band() -> Iterator[Case]:
                 "hmmc, dense": job(hmm, dense, operation, dense.lengths),
             }
             name = f"band, N=1024 {layout}, {operation}"
-            yield Case(name, entrants, 2000, "steps", same_answer if banded.short else None)
+            yield Case(
+                name, entrants, banded.n_steps, "steps", same_answer if banded.short else None
+            )

@@ -37,6 +37,8 @@ class Chain:
             columns = as_integers("columns", columns, n_states)
             require(columns >= 0, "columns", columns, "a column cannot be negative")
             self.n_columns = int(columns.max()) + 1
+            if (columns == np.arange(n_states)).all():
+                columns = None
         stack = trans if stacked else trans[np.newaxis]
         self.compiled = driver.Chain(cpu.table, start, stack, stacked, end, columns)
         if not self.compiled.valid:

@@ -45,9 +45,9 @@ class Scorer:
     def read(self, observations: ArrayLike) -> Numbers:
         """The observations as the kernels take them. Their values are checked as they are used."""
         array = as_numbers(self.name, observations, self.number_types)
-        if array.shape[1:] == (self.n_features,):
-            return array
         if array.ndim == 1 and (self.n_features == 1 or array.size == 0):
+            return array
+        if array.shape[1:] == (self.n_features,):
             return array
         raise InputError(
             f"{self.name} must have shape (n_steps, {self.n_features}), not {array.shape}"

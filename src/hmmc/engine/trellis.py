@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmc._native.kernels.driver import BadInput, Batch
+from hmmc._native.kernels.driver import BadInput, Batch, ImpossibleSequence
 from hmmc.engine.arrays import (
     Floats,
     Integers,
@@ -74,41 +74,41 @@ class Trellis:
 
     def log_likelihood(self) -> Floats:
         """By sequence. It is -inf for one of probability zero."""
-        return self._run(Batch.log_likelihood)[1]
+        return self._run(Batch.log_likelihood)
 
     def forward(self, previous: ArrayLike | None = None) -> Floats:
         """Log alpha. `previous` is that of a step before the first, in place of the start."""
         if previous is None:
-            return self._run(Batch.forward, None)[1]
+            return self._run(Batch.forward, None)
         if self.lengths is not None and len(self.lengths) > 1:
             raise InputError("only a single sequence can go on from a previous step")
         log_alpha = as_floats("previous", previous)
         require_shape("previous", log_alpha, (self.chain.n_states,))
         check_scores("previous", log_alpha)
-        return self._run(Batch.forward, log_alpha)[1]
+        return self._run(Batch.forward, log_alpha)
 
     def backward(self) -> Floats:
         """Log beta."""
-        return self._run(Batch.backward)[1]
+        return self._run(Batch.backward)
 
     def viterbi(self) -> tuple[Floats, Integers]:
         """The score of each sequence's best path, and the paths."""
-        return self._run_possible(Batch.viterbi)
+        return self._run(Batch.viterbi)
 
     def filter(self) -> tuple[Floats, Floats]:
         """Log-likelihoods, and state probabilities given the steps so far."""
-        return self._run_possible(Batch.filter)
+        return self._run(Batch.filter)
 
     def posteriors(self) -> tuple[Floats, Floats]:
         """Log-likelihoods, and state probabilities given the whole sequence."""
-        return self._run_possible(Batch.posteriors)
+        return self._run(Batch.posteriors)
 
     def expected_counts(self, posteriors: bool = False) -> ExpectedCounts:
         """The E-step."""
-        counts = self._run_possible(Batch.expected_counts, posteriors)
+        counts = self._run(Batch.expected_counts, posteriors)
         return ExpectedCounts(*counts[:5], self.scorer.unpack(counts[5], self.chain.compiled.lanes))
 
-    def _run(self, operation: Callable[..., Result], *arguments: object) -> tuple[Batch, Result]:
+    def _run(self, operation: Callable[..., Result], *arguments: object) -> Result:
         try:
             batch = Batch(
                 self.chain.compiled,
@@ -119,16 +119,12 @@ class Trellis:
                 self.moves,
                 self.n_threads,
             )
-            return batch, operation(batch, *arguments)
+            return operation(batch, *arguments)
         except BadInput:
-            pass
-        self._refuse()
-
-    def _run_possible(self, operation: Callable[..., Result], *arguments: object) -> Result:
-        batch, result = self._run(operation, *arguments)
-        if batch.impossible:
-            self._refuse_impossible()
-        return result
+            refuse = self._refuse
+        except ImpossibleSequence:
+            refuse = self._refuse_impossible
+        refuse()
 
     def _refuse(self) -> NoReturn:
         offsets(self.lengths, len(self.observations))

@@ -115,6 +115,9 @@ cdef class Chain:
         return 0
 
     cdef int take_slices(self, Matrix* matrix, Py_ssize_t n_slices) except -1:
+        cdef Py_ssize_t n_vectors = self.data.width // self.lanes
+        matrix.band_starts = <int32_t*>self.arena.take(n_vectors, sizeof(int32_t))
+        memset(matrix.band_starts, -1, n_vectors * sizeof(int32_t))
         matrix.kinds = <char*>self.arena.take(n_slices, 1)
         matrix.sources = <int32_t*>self.arena.take(n_slices, self.lanes * sizeof(int32_t))
         return 0
@@ -151,8 +154,13 @@ cdef class Chain:
                 if score > -INFINITY and at < end * lanes:
                     matrix.sources[at], matrix.weights.logs[at] = <int32_t>source, score
                     at += lanes
+        cdef bint is_band = first < end
         for k in range(first, end):
             matrix.kinds[k] = settle_sources(matrix.sources + k * lanes, lanes, self.data.width)
+            is_band &= matrix.kinds[k] == CONSECUTIVE_SOURCES
+            is_band &= matrix.sources[k * lanes] == matrix.sources[first * lanes] + k - first
+        if is_band:
+            matrix.band_starts[vector] = matrix.sources[first * lanes]
 
     cdef double row_sum_exponent(self, const Matrix* backward) noexcept:
         """The least power of two that no state's outgoing weights add up to more than."""

@@ -39,6 +39,10 @@ class BadInput(Exception):
     """The kernels met a length, observation, known state or move that they cannot use."""
 
 
+class ImpossibleSequence(Exception):
+    """A sequence has probability zero, so it has no path and no posteriors."""
+
+
 @cython.final
 cdef class Batch:
     """Sequences under a model, for one operation. The caller has checked shapes and types."""
@@ -102,11 +106,6 @@ cdef class Batch:
             raise BadInput
         self.job.offsets = offsets
         return 0
-
-    @property
-    def impossible(self):
-        """Whether the operation met a sequence of probability zero."""
-        return self.job.impossible
 
     def log_likelihood(self):
         return self.run(LOG_LIKELIHOOD)
@@ -219,6 +218,8 @@ cdef class Batch:
             raise self.errors.pop()
         if self.job.stop == BAD_INPUT:
             raise BadInput
+        if self.job.impossible and self.job.operation not in (LOG_LIKELIHOOD, FORWARD):
+            raise ImpossibleSequence
         return 0
 
 

@@ -19,9 +19,12 @@ include "scores.pxi"
 
 include "steps.pxi"
 include "dense.pxi"
+include "sparse.pxi"
+include "split.pxi"
 include "watch.pxi"
 include "recursions.pxi"
 include "results.pxi"
+include "counts.pxi"
 include "passes.pxi"
 
 cdef KernelTable kernel_table = KernelTable(LANES, split_weights, run_tile, write_scores)

@@ -40,7 +40,7 @@ cdef void begin_pass(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nog
 
 
 cdef inline int64_t last_block(Work* work, const Tile* tile) noexcept nogil:
-    return (tile.length[0] - 1) // work.job.block_rows
+    return (tile.length[0] - 1) // work.job.block_rows if tile.n_slots == 1 else 0
 
 
 cdef inline bint keeps_blocks(const Work* work, const Tile* tile) noexcept nogil:

@@ -17,9 +17,13 @@ cdef inline void score_chunk(Work* work, Tile* tile, Py_ssize_t first, Py_ssize_
     cdef bint shared_columns = job.chain.columns != NULL
     cdef double* rows = work.column_rows if shared_columns else scores
     cdef Py_ssize_t pitch = 2 * work.column_width if shared_columns else work.pitch
-    if tile.arithmetic == SCALED and job.scorer.family == CATEGORICAL and job.known == NULL:
+    cdef bint tabled = job.scorer.family == CATEGORICAL and job.known == NULL
+    if tabled and tile.arithmetic == SCALED:
         look_up(work, job.scorer.scaled_table, steps, n, rows, pitch, work.log_scales + first)
         tile.may_underflow |= job.scorer.has_small
+    elif tabled and tile.arithmetic == SPLIT and not job.scorer.has_small:
+        look_up(work, job.scorer.scaled_table, steps, n, rows, pitch, work.log_scales + first)
+        split_scaled_rows(rows, n, work.column_width, pitch, work.log_scales + first)
     else:
         log_scores(work, steps, n, rows, pitch)
         if job.known != NULL:
@@ -160,6 +164,25 @@ cdef void split_rows(double* rows, Py_ssize_t n, Py_ssize_t width, Py_ssize_t pi
     cdef Py_ssize_t row
     for row in range(n):
         split_logs(rows + row * pitch, rows + row * pitch, rows + row * pitch + width, width)
+
+
+cdef void split_scaled_rows(
+    double* rows, Py_ssize_t n, Py_ssize_t width, Py_ssize_t pitch, const double* log_scales
+) noexcept nogil:
+    """A scaled score that is not small serves as a mantissa, which saves its exp."""
+    cdef double parts[2 * LANES]
+    cdef Py_ssize_t row, vector
+    cdef double* at
+    cdef Split scale, score
+    for row in range(n):
+        vec_store(parts, vec_all(log_scales[row]))
+        split_vectors(parts, parts, parts + LANES, 1)
+        scale = split_load(parts, parts + LANES)
+        for vector in range(width // LANES):
+            at = rows + row * pitch + vector * LANES
+            score.mantissa = vec_load(at)
+            score.exponent = vec_if_less(score.mantissa, vec_all(DBL_MIN), vec_all(-INFINITY))
+            split_store(at, at + width, split_mul(score, scale))
 
 
 cdef void spread_columns(

@@ -4,6 +4,7 @@
 # order. So no result depends on the number of threads.
 
 cdef enum:
+    CACHE_BYTES = 256 << 10  # what stays in a core's own cache
     BLOCK_BYTES = 4 << 20  # of one array of rows
     MIN_BLOCK_ROWS = 256
     MAX_BLOCK_ROWS = 8192
@@ -18,9 +19,9 @@ cdef struct Plan:
     Py_ssize_t n_tiles
     Py_ssize_t* tile_starts  # the first sequence of each tile, then the number of sequences
     Py_ssize_t n_rows  # of the largest block
-    int64_t longest  # sequence
+    int64_t longest  # the steps of the largest tile
     Py_ssize_t n_shards
-    Py_ssize_t next_shard
+    Py_ssize_t next_turn
     Totals* totals  # of each shard, or NULL
     volatile char* finished
 
@@ -28,24 +29,34 @@ cdef struct Plan:
 cdef int plan_tiles(Plan* plan, Job* job, Py_ssize_t n_sequences, Arena arena) except -1:
     cdef const int64_t* offsets = job.offsets
     cdef Py_ssize_t first = 0, end, row_bytes = job.chain.width * sizeof(double)
-    job.block_rows = min(max(BLOCK_BYTES // row_bytes, MIN_BLOCK_ROWS), MAX_BLOCK_ROWS)
-    # A small batch is still cut up for threads, but not at the cost of sharing a large matrix.
-    cdef int64_t enough_rows = max(job.n_steps // 16, SHARD_COST // job.step_cost)
-    cdef Py_ssize_t fewest = 32 if job.chain.forward.weights.size >= 1024 else 1
+    cdef int64_t max_rows = min(max(BLOCK_BYTES // row_bytes, MIN_BLOCK_ROWS), MAX_BLOCK_ROWS)
+    cdef int64_t cached_rows = max(CACHE_BYTES // (2 * row_bytes + 2 * job.observation_bytes), 1)
+    cdef int64_t shard_rows = max(job.n_steps // 16, SHARD_COST // job.step_cost)
+    # Sharing a large dense matrix matters more than the cache, or than threads for a small batch.
+    cdef bint is_large = job.chain.forward.dense and job.chain.n_states >= 32
+    cdef Py_ssize_t fewest = TILE_SEQUENCES if is_large else 16 if job.chain.forward.dense else 4
+    job.block_rows = max_rows if goes_back(job.operation) else min(cached_rows, max_rows)
     plan.tile_starts = <Py_ssize_t*>arena.take(n_sequences + 1, sizeof(Py_ssize_t))
     while first < n_sequences:
-        end = min(first + TILE_SEQUENCES, n_sequences)
-        while end > first + 1 and offsets[end] - offsets[first] > job.block_rows:
-            end -= 1
-        while end > first + fewest and offsets[end - 1] - offsets[first] > enough_rows:
-            end -= 1
+        end = cut_down(offsets, first, min(first + TILE_SEQUENCES, n_sequences), 1, max_rows)
+        end = cut_down(offsets, first, end, fewest, cached_rows)
+        end = cut_down(offsets, first, end, 32 if is_large else 1, shard_rows)
         plan.longest = max(plan.longest, offsets[end] - offsets[first])
         plan.tile_starts[plan.n_tiles] = first
         plan.n_tiles += 1
         first = end
     plan.tile_starts[plan.n_tiles] = n_sequences
-    plan.n_rows = min(plan.longest, job.block_rows + LOOKAHEAD)
+    plan.n_rows = min(plan.longest, max_rows + LOOKAHEAD)
     return 0
+
+
+cdef inline Py_ssize_t cut_down(
+    const int64_t* offsets, Py_ssize_t first, Py_ssize_t end, Py_ssize_t fewest, int64_t n_rows
+) noexcept nogil:
+    """Where a tile ends if it is to fit `n_rows`, yet keep `fewest` sequences."""
+    while end > first + fewest and offsets[end] - offsets[first] > n_rows:
+        end -= 1
+    return end
 
 
 cdef Py_ssize_t count_shards(const Plan* plan, const Job* job, Py_ssize_t n_totals) noexcept nogil:
@@ -125,12 +136,23 @@ cdef void run_shards(
     # Each thread takes shards until none is left. A dynamic schedule would do that too, but would
     # then hold the calling thread, the only one that hears Ctrl-C, at a barrier.
     for _ in prange(n_threads, num_threads=n_threads, schedule="static"):
-        shard = take_next(&plan.next_shard)
-        while shard < plan.n_shards:
-            run_shard(kernels, plan, works[omp_get_thread_num()], shard)
-            shard = take_next(&plan.next_shard)
+        run_free_shards(kernels, plan, works[omp_get_thread_num()], n_threads)
         if omp_get_thread_num() == 0:
             await_shards(plan, works[0].job)
+
+
+cdef void run_free_shards(
+    const KernelTable* kernels, Plan* plan, Work* work, int n_threads
+) noexcept nogil:
+    # Shards that run at the same time lie far apart: threads that first touch the same huge page
+    # of the output would each have to clear it.
+    cdef Py_ssize_t spacing = (plan.n_shards + n_threads - 1) // n_threads, shard
+    cdef Py_ssize_t turn = take_next(&plan.next_turn)
+    while turn < spacing * n_threads:
+        shard = turn % n_threads * spacing + turn // n_threads
+        if shard < plan.n_shards:
+            run_shard(kernels, plan, work, shard)
+        turn = take_next(&plan.next_turn)
 
 
 cdef void await_shards(const Plan* plan, Job* job) noexcept nogil:

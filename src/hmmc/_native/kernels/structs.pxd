@@ -47,6 +47,7 @@ cdef enum SliceKind:
 cdef struct Matrix:
     bint dense
     Py_ssize_t* first_slice  # of each vector of targets, then the number of slices
+    int32_t* band_starts  # of a vector whose slices are adjacent diagonals, otherwise -1
     char* kinds
     int32_t* sources  # [slice, lane], ascending in each lane
     Weights weights  # [slice, lane]
@@ -111,7 +112,7 @@ cdef struct Job:
     const int64_t* known  # these three may be NULL
     const int64_t* moves
     const double* previous
-    Py_ssize_t block_rows
+    Py_ssize_t block_rows  # of a sequence that has a tile to itself
     Py_ssize_t step_cost  # roughly, in multiply-adds
 
     double* log_likelihoods

@@ -75,12 +75,12 @@ cdef void fill_tile(Work* work, Tile* tile, Py_ssize_t first, Py_ssize_t end) no
 
 
 cdef void pack_block(Work* work, Tile* tile, int64_t begin, int64_t end) noexcept nogil:
-    """Number the rows of times `begin` to `end`."""
+    """Number the rows of times `begin` to `end`. Several sequences are always one block."""
     cdef Py_ssize_t n = tile.n_slots, n_before = 1, row = 0, slot
     cdef int64_t* steps = work.steps
     cdef int32_t* rows_before = work.rows_before
     cdef int64_t time = begin, first_step = tile.first_step[0]
-    end = min(end, tile.length[0])
+    end = min(end, tile.length[0]) if n == 1 else tile.length[0]
     while n > 1 or time == begin:
         for slot in range(n):
             steps[row + slot] = tile.first_step[slot] + time
