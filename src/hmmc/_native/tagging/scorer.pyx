@@ -15,6 +15,7 @@ from hmmc._native.tagging.tables cimport (
 
 cdef enum:
     MEMORY = 32 << 20  # for records, of which only the part in use is ever touched
+    CACHE_LINE = 64
     INDEX_BITS = 17
     LONGEST_MATCH = 6  # longer matches count as this long
 
@@ -22,24 +23,28 @@ cdef enum:
 cdef int open_scorer(Scorer* scorer, const Model* model, float margin) except -1:
     """`scorer` is all zeros, and must be closed even if this fails."""
     scorer.model, scorer.margin = model, margin
-    scorer.record_size = (
+    scorer.record_size = whole_lines(
         sizeof(Record) + model.n_atoms * sizeof(uint64_t)
         + (2 * model.reach + 1) * model.width * sizeof(float)
-        + (0 if model.reach else model.width * sizeof(uint16_t))
     )
     scorer.capacity = max(MEMORY // scorer.record_size, 2 * BLOCK)
-    scorer.records = <char*>malloc(scorer.capacity * scorer.record_size)
+    scorer.memory = malloc(scorer.capacity * scorer.record_size + CACHE_LINE)
+    scorer.records = <char*>whole_lines(<size_t>scorer.memory)
     scorer.index = <uint32_t*>calloc(1 << INDEX_BITS, sizeof(uint32_t))
     scorer.sums = <float*>malloc(model.width * sizeof(float))
-    scorer.chosen = <uint16_t*>malloc((model.width + 1) * sizeof(uint16_t))
-    if not (scorer.records and scorer.index and scorer.sums and scorer.chosen):
+    scorer.chosen = <Choice*>malloc(model.width * sizeof(Choice))
+    if not (scorer.memory and scorer.index and scorer.sums and scorer.chosen):
         raise MemoryError()
     add_record(scorer, NULL)  # number 0 stands for the space around a sentence
     return 0
 
 
+cdef inline size_t whole_lines(size_t n_bytes) noexcept:
+    return (n_bytes + CACHE_LINE - 1) // CACHE_LINE * CACHE_LINE
+
+
 cdef void close_scorer(Scorer* scorer) noexcept:
-    free(scorer.records)
+    free(scorer.memory)
     free(scorer.index)
     free(scorer.sums)
     free(scorer.chosen)
@@ -48,9 +53,9 @@ cdef void close_scorer(Scorer* scorer) noexcept:
 cdef Step score_step(
     Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t position
 ) noexcept nogil:
-    """Positions come in order from 0. The last, n_tokens, has keys but no scores."""
+    """Positions come in order from 0. The last, n_tokens, can only take BOUNDARY."""
     cdef const Model* model = scorer.model
-    cdef int kind, i, slot = <size_t>position % BLOCK
+    cdef int i, slot = <size_t>position % BLOCK
     cdef Step step
     if slot == 0:
         load_block(scorer, tokens, n_tokens, position)
@@ -58,17 +63,24 @@ cdef Step score_step(
     for i in range(2 * REACH + 1):
         scorer.window[i] = atoms_of(records[i])
     scorer.window[MATCHES] = scorer.matches[slot]
-    for kind in range(WINDOW, N_KINDS):
-        for i in range(model.n_templates[kind]):
-            scorer.keys[kind][i] = key_of(&model.templates[kind][i], scorer.window)
     step.constant = records[REACH].constant
-    step.likely, step.n_likely = likely_of(model, records[REACH]), records[REACH].n_likely
+    step.likely, step.n_likely = records[REACH].likely, records[REACH].n_likely
     step.scores = row_of(model, records[REACH], REACH)
-    if not step.n_likely and position < n_tokens:
+    if position == n_tokens:
+        scorer.chosen[0] = Choice(BOUNDARY, 0)
+        step.likely, step.n_likely, step.constant = scorer.chosen, 1, 0
+    elif not step.n_likely:
         add_context(scorer, records)
         step.scores, step.likely = scorer.sums, scorer.chosen
         step.n_likely = choose(scorer, scorer.sums)
     return step
+
+
+cdef void choose_all(Scorer* scorer, Step* step) noexcept nogil:
+    cdef int state
+    for state in range(1, scorer.model.n_states):
+        scorer.chosen[state - 1] = Choice(state, step.scores[state])
+    step.likely, step.n_likely = scorer.chosen, scorer.model.n_states - 1
 
 
 cdef inline uint64_t* atoms_of(Record* record) noexcept nogil:
@@ -80,10 +92,6 @@ cdef inline float* row_of(const Model* model, Record* record, int source) noexce
     return <float*>(atoms_of(record) + model.n_atoms) + (source - REACH + model.reach) * model.width
 
 
-cdef inline uint16_t* likely_of(const Model* model, Record* record) noexcept nogil:
-    return <uint16_t*>row_of(model, record, REACH + 1)
-
-
 cdef inline Record* record_at(Scorer* scorer, Py_ssize_t number) noexcept nogil:
     return <Record*>(scorer.records + number * scorer.record_size)
 
@@ -91,11 +99,13 @@ cdef inline Record* record_at(Scorer* scorer, Py_ssize_t number) noexcept nogil:
 cdef inline void add_context(Scorer* scorer, Record** records) noexcept nogil:
     cdef const Model* model = scorer.model
     cdef const uint64_t* slots[MAX_TEMPLATES]
+    cdef uint64_t* keys = scorer.keys[WINDOW]
     cdef const float* rows[2 * REACH + 1]
     cdef float* sums = scorer.sums
     cdef int i, source
     for i in range(model.n_templates[WINDOW]):
-        slots[i] = find_slot(&model.rows, scorer.keys[WINDOW][i] >> ROW_BITS)
+        keys[i] = key_of(&model.templates[WINDOW][i], scorer.window) >> ROW_BITS
+        slots[i] = find_slot(&model.rows, keys[i])
         prefetch(slots[i])
     if model.reach == REACH:
         for source in range(2 * REACH + 1):
@@ -105,22 +115,20 @@ cdef inline void add_context(Scorer* scorer, Record** records) noexcept nogil:
     else:
         memcpy(sums, row_of(model, records[REACH], REACH), model.width * sizeof(float))
     for i in range(model.n_templates[WINDOW]):
-        add_row(
-            model, slot_value(&model.rows, slots[i][0], scorer.keys[WINDOW][i] >> ROW_BITS), 1, sums
-        )
+        add_row(model, slot_value(&model.rows, slots[i][0], keys[i]), 1, sums)
 
 
 cdef inline int choose(Scorer* scorer, const float* scores) noexcept nogil:
     """List in `chosen` the states within the margin of the best."""
     cdef float[4] best = [-INFINITY, -INFINITY, -INFINITY, -INFINITY]
-    cdef uint16_t* chosen = scorer.chosen
+    cdef Choice* chosen = scorer.chosen
     cdef int i, lane, n_chosen = 0
     for i in range(0, scorer.model.width, 4):
         for lane in range(4):
             best[lane] = max(best[lane], scores[i + lane])
     cdef float floor = max(max(best[0], best[1]), max(best[2], best[3])) - scorer.margin
     for i in range(1, scorer.model.n_states):
-        chosen[n_chosen] = i
+        chosen[n_chosen] = Choice(i, scores[i])
         n_chosen += scores[i] >= floor
     return n_chosen
 
@@ -144,6 +152,8 @@ cdef void load_block(
         hashes[i - origin] = hash_token(tokens[i])
         prefetch(scorer.index + (hashes[i - origin] >> (64 - INDEX_BITS)))
     for i in range(first, end):
+        prefetch(record_at(scorer, scorer.index[hashes[i - origin] >> (64 - INDEX_BITS)]))
+    for i in range(first, end):
         scorer.block[i - origin] = recall(scorer, tokens[i], hashes[i - origin])
     if scorer.model.longest_phrase > 1:
         match_phrases(scorer, tokens, n_tokens, start)
@@ -153,10 +163,10 @@ cdef inline Record* recall(Scorer* scorer, PyObject* token, uint64_t hashed) noe
     """Two neighbouring places of the index can hold a token, and the newer comer has the first."""
     cdef size_t place = hashed >> (64 - INDEX_BITS)
     cdef Record* record = record_at(scorer, scorer.index[place])
-    if record.token == hashed:
+    if atoms_of(record)[TOKEN] == hashed:
         return record
     record = record_at(scorer, scorer.index[place ^ 1])
-    if record.token == hashed:
+    if atoms_of(record)[TOKEN] == hashed:
         return record
     if scorer.index[place]:
         scorer.index[place ^ 1] = scorer.index[place]
@@ -174,7 +184,6 @@ cdef Record* add_record(Scorer* scorer, PyObject* token) noexcept nogil:
     memset(record, 0, scorer.record_size)
     if token and model.n_fields:
         familiarity = fill_atoms(model, token, atoms_of(record))
-        record.token = atoms_of(record)[TOKEN]
     elif token:
         add_user_features(model, token, scores)
     add_own_rows(model, record, familiarity != 0)
@@ -190,14 +199,17 @@ cdef void shortlist(Scorer* scorer, Record* record) noexcept nogil:
     """Choose the likely states for good, in a model whose rows ignore the neighbours."""
     cdef const Model* model = scorer.model
     cdef const uint64_t* window[2 * REACH + 1]
-    cdef int i
+    cdef const float* scores = row_of(model, record, REACH)
+    cdef int i, n_likely
     for i in range(2 * REACH + 1):
         window[i] = atoms_of(record)
-    memcpy(scorer.sums, row_of(model, record, REACH), model.width * sizeof(float))
+    memcpy(scorer.sums, scores, model.width * sizeof(float))
     for i in range(model.n_templates[HINT]):
         add_row(model, find(&model.rows, key_of(&model.templates[HINT][i], window)), 1, scorer.sums)
-    record.n_likely = choose(scorer, scorer.sums)
-    memcpy(likely_of(model, record), scorer.chosen, record.n_likely * sizeof(uint16_t))
+    n_likely = choose(scorer, scorer.sums)
+    record.n_likely = n_likely if n_likely <= SHORTLIST else 0
+    for i in range(record.n_likely):
+        record.likely[i] = Choice(scorer.chosen[i].state, scores[scorer.chosen[i].state])
 
 
 cdef uint32_t fill_atoms(const Model* model, PyObject* token, uint64_t* atoms) noexcept nogil:

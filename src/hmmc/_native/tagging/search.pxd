@@ -19,7 +19,6 @@ cdef struct Search:
     Scorer scorer
     float beam
     Py_ssize_t max_nodes  # that survive a step
-    uint16_t* all_states
     Node* nodes
     Py_ssize_t node_capacity
     Py_ssize_t* starts  # of each step's nodes; step 0 comes before the first token

@@ -2,35 +2,35 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
-from libc.stdlib cimport free, malloc, realloc
+from libc.stdlib cimport free, realloc
 
 from hmmc._native.tagging.atoms cimport is_token
-from hmmc._native.tagging.scorer cimport Step, close_scorer, open_scorer, score_step
-from hmmc._native.tagging.tables cimport BOUNDARY, Model
+from hmmc._native.tagging.scorer cimport (
+    Step, choose_all, close_scorer, make_cell_keys, open_scorer, score_step,
+)
+from hmmc._native.tagging.tables cimport BOUNDARY, Model, transition
 
 from hmmc.errors import ModelFileError
 
 cdef Py_ssize_t WORK_BETWEEN_SIGNALS = 1 << 20
 
 
+cdef struct Limits:
+    const uint8_t* allowed  # for each state, or NULL
+    bint must_end
+
+
 cdef class Workspace:
     """What one thread needs to search. Infinite `margin` and `beam` make the search exact."""
 
     def __cinit__(self, Tables tables not None, float margin, float beam, Py_ssize_t max_nodes):
-        cdef int state
         if not (margin >= 0 and beam >= 0 and max_nodes > 0):
             raise ValueError("its beam is impossible")
         self.tables, self.search.beam, self.search.max_nodes = tables, beam, max_nodes
         open_scorer(&self.search.scorer, &tables.model, margin)
-        self.search.all_states = <uint16_t*>malloc(tables.model.n_states * sizeof(uint16_t))
-        if not self.search.all_states:
-            raise MemoryError()
-        for state in range(tables.model.n_states):
-            self.search.all_states[state] = state
 
     def __dealloc__(self):
         close_scorer(&self.search.scorer)
-        free(self.search.all_states)
         free(self.search.nodes)
         free(self.search.starts)
 
@@ -58,6 +58,7 @@ cdef int best_path(
     """`allowed` is NULL or (n_tokens, n_states), and every state in it leads on to the end."""
     cdef const Model* model = search.scorer.model
     cdef Py_ssize_t position, node
+    cdef Limits limits
     cdef Step step
     reserve(<void**>&search.starts, &search.start_capacity, n_tokens + 3, sizeof(Py_ssize_t))
     reserve(<void**>&search.nodes, &search.node_capacity, 1, sizeof(Node))
@@ -65,14 +66,17 @@ cdef int best_path(
     search.starts[0], search.starts[1] = 0, 1
     for position in range(n_tokens + 1):
         step = score_step(&search.scorer, tokens, n_tokens, position)
-        if position == n_tokens:
-            step.likely, step.n_likely = search.all_states + BOUNDARY, 1
-            advance(search, position, &step, NULL, False)
-        else:
-            advance(
-                search, position, &step, allowed + position * model.n_states if allowed else NULL,
-                position == n_tokens - 1,
-            )
+        limits.allowed = NULL
+        if allowed and position < n_tokens:
+            limits.allowed = allowed + position * model.n_states
+        limits.must_end = position == n_tokens - 1
+        if not take_only_way(search, search.starts + position, &step, limits):
+            advance(search, search.starts + position, &step, limits)
+        search.work += 4
+        if search.work > WORK_BETWEEN_SIGNALS:
+            search.work = 0
+            with gil:
+                PyErr_CheckSignals()
     node = search.starts[n_tokens + 1]
     while search.nodes[node].score < 0:
         node += 1
@@ -82,41 +86,58 @@ cdef int best_path(
     return 0
 
 
+cdef inline bint permits(const Model* model, Limits limits, int state) noexcept nogil:
+    if limits.allowed and not limits.allowed[state]:
+        return False
+    return not limits.must_end or transition(model, state, BOUNDARY) > -INFINITY
+
+
+cdef inline bint take_only_way(
+    Search* search, Py_ssize_t* starts, const Step* step, Limits limits
+) noexcept nogil:
+    """One node and one likely state need no scores. Parts of speech are often like that."""
+    cdef const Model* model = search.scorer.model
+    if (step.n_likely != 1) | (starts[1] - starts[0] != 1) | (starts[1] == search.node_capacity):
+        return False
+    cdef int state = step.likely[0].state, previous = search.nodes[starts[0]].state
+    if transition(model, previous, state) == -INFINITY or not permits(model, limits, state):
+        return False
+    search.nodes[starts[1]] = Node(0, state, previous, starts[0])
+    starts[2] = starts[1] + 1
+    return True
+
+
 cdef inline int advance(
-    Search* search, Py_ssize_t position, Step* step, const uint8_t* allowed, bint is_last
+    Search* search, Py_ssize_t* starts, Step* step, Limits limits
 ) except -1 nogil:
-    """Add the nodes of one step."""
-    cdef Py_ssize_t node, first = search.starts[position], end = search.starts[position + 1]
-    cdef Py_ssize_t n_new
+    """From the nodes starts[0]:starts[1], add those up to starts[2]."""
+    cdef Py_ssize_t node, n_new, first = starts[0], end = starts[1]
+    cdef int n_states = search.scorer.model.n_states
     cdef float best
+    make_cell_keys(&search.scorer)
     if end - first > 1:
         for node in range(first, end):
             search.nodes[node].score += leaving_score(&search.scorer, &search.nodes[node])
     while True:
         reserve(
             <void**>&search.nodes, &search.node_capacity,
-            end + step.n_likely * min(end - first, search.scorer.model.n_states), sizeof(Node),
+            end + step.n_likely * min(end - first, n_states), sizeof(Node),
         )
-        n_new = extend(search, first, end, step, allowed, is_last, &best)
+        n_new = extend(search, first, end, step, limits, &best)
         if best > -INFINITY:
             break
         # The scheme or the caller forbids every likely state.
-        if step.likely == search.all_states + 1 or step.likely == search.all_states:
+        if step.n_likely == n_states - 1 or (step.n_likely and step.likely[0].state == BOUNDARY):
             with gil:
                 raise ModelFileError("the tagger is damaged: it allows no sequence of tags")
-        step.likely, step.n_likely = search.all_states + 1, search.scorer.model.n_states - 1
-    search.starts[position + 2] = end + prune(search, search.nodes + end, n_new, best)
+        choose_all(&search.scorer, step)
+    starts[2] = end + prune(search, search.nodes + end, n_new, best)
     search.work += (end - first) * step.n_likely
-    if search.work > WORK_BETWEEN_SIGNALS:
-        search.work = 0
-        with gil:
-            PyErr_CheckSignals()
     return 0
 
 
 cdef inline Py_ssize_t extend(
-    Search* search, Py_ssize_t first, Py_ssize_t end, const Step* step, const uint8_t* allowed,
-    bint is_last, float* best,
+    Search* search, Py_ssize_t first, Py_ssize_t end, const Step* step, Limits limits, float* best
 ) noexcept nogil:
     """score(previous, state) = max over nodes in `previous` of score(node) + move(node, state)
 
@@ -129,35 +150,28 @@ cdef inline Py_ssize_t extend(
     cdef Py_ssize_t node, back
     cdef int i, state, previous
     cdef float score, top, overall = -INFINITY
-    # One way forward needs no scores, and most steps of a part-of-speech tagger are like that.
-    cdef bint has_choice = step.n_likely > 1 or end - first > 1
+    cdef bint keeps_pairs = model.order == 2
     cdef bint pairs_differ = step.n_likely > 1 or nodes[first].state != nodes[end - 1].state
     for i in range(step.n_likely):
-        state = step.likely[i]
-        if allowed and not allowed[state]:
-            continue
-        if is_last and model.transitions[state * model.n_states + BOUNDARY] == -INFINITY:
-            continue
-        node = first
+        state = step.likely[i].state
+        node = first if permits(model, limits, state) else end
         while node < end:
             top, back = -INFINITY, node
             while True:
                 previous = nodes[node].state
-                score = nodes[node].score + model.transitions[previous * model.n_states + state]
-                if has_choice and score > -INFINITY:
-                    if model.order == 2:
-                        score += triple_score(scorer, &nodes[node], state)
-                    else:
-                        score += pair_score(scorer, previous, state)
+                score = nodes[node].score + transition(model, previous, state)
+                if keeps_pairs and score > -INFINITY:
+                    score += triple_score(scorer, &nodes[node], state)
+                elif model.n_templates[PAIR] and score > -INFINITY:
+                    score += pair_score(scorer, previous, state)
                 back = node if score > top else back
                 top = max(top, score)
                 node += 1
-                if node == end or (model.order == 2 and nodes[node].state != previous):
+                if node == end or (keeps_pairs and nodes[node].state != previous):
                     break
-            if pairs_differ and model.order == 2 and top > -INFINITY:
+            if keeps_pairs and pairs_differ and top > -INFINITY:
                 top += pair_score(scorer, previous, state)
-            if state != BOUNDARY:
-                top += step.scores[state]
+            top += step.likely[i].score
             new[0] = Node(top, state, nodes[back].state, back)
             new += top > -INFINITY
             overall = max(overall, top)

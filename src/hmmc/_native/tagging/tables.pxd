@@ -84,6 +84,10 @@ cdef inline uint32_t find(const Table* table, uint64_t key) noexcept nogil:
     return look_up(table, key >> ROW_BITS)
 
 
+cdef inline float transition(const Model* model, int previous, int state) noexcept nogil:
+    return model.transitions[previous * model.n_states + state]
+
+
 cdef inline int cell(const Model* model, uint64_t key, uint64_t states) noexcept nogil:
     """A score in units, for states packed with the earliest highest."""
     return <int16_t>look_up(&model.cells, chain(key, states) >> CELL_BITS)

@@ -5,11 +5,11 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 
 from hmmc._native.tagging.atoms cimport items_of
-from hmmc._native.tagging.scorer cimport Scorer, Step, score_step
+from hmmc._native.tagging.scorer cimport Scorer, Step, make_cell_keys, score_step
 from hmmc._native.tagging.search cimport (
     Node, Search, Workspace, best_path, leaving_score, pair_score, triple_score,
 )
-from hmmc._native.tagging.tables cimport BOUNDARY, N_KINDS, Model, Template, key_of
+from hmmc._native.tagging.tables cimport BOUNDARY, N_KINDS, Model, Template, key_of, transition
 
 import numpy as np
 
@@ -42,6 +42,7 @@ def lattice_of(Workspace workspace not None, tokens, bytes allowed):
     cdef double[:, :, ::1] moves = np.full((n_tokens + 1, width, width), -INFINITY)
     for position in range(n_tokens + 1):
         step = score_step(&search.scorer, items, n_tokens, position)
+        make_cell_keys(&search.scorer)
         fill_step(search, position, &step, states[position], moves[position])
     return states.base, moves.base
 
@@ -63,7 +64,7 @@ cdef void fill_step(
             before = &search.nodes[starts[0] + i]
             if model.order == 1 or before.state == after.previous:
                 moves[i, j] = (
-                    <double>model.transitions[before.state * model.n_states + after.state]
+                    <double>transition(model, before.state, after.state)
                     + leaving_score(scorer, before) + pair_score(scorer, before.state, after.state)
                     + (triple_score(scorer, before, after.state) if model.order == 2 else 0)
                     + (step.constant + step.scores[after.state] if after.state != BOUNDARY else 0)
