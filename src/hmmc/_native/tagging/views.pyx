@@ -4,12 +4,15 @@ from cpython.object cimport PyObject
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 
+from hmmc._native.table cimport Table, look_up, open_table
 from hmmc._native.tagging.atoms cimport items_of
 from hmmc._native.tagging.scorer cimport Scorer, Step, make_cell_keys, score_step
 from hmmc._native.tagging.search cimport (
     Node, Search, Workspace, best_path, leaving_score, pair_score, triple_score,
 )
-from hmmc._native.tagging.tables cimport BOUNDARY, N_KINDS, Model, Template, key_of, transition
+from hmmc._native.tagging.tables cimport (
+    BOUNDARY, N_KINDS, ROW_BITS, Model, Template, key_of, transition,
+)
 
 import numpy as np
 
@@ -104,6 +107,16 @@ def keys_of(Workspace workspace not None, list sentences not None, bint with_end
                     keys[template.number, column] = key_of(template, scorer.window)
             column += 1
     return keys.base
+
+
+def look_up_all(const uint16_t[::1] pilots, const uint64_t[::1] slots, const uint64_t[::1] keys):
+    cdef int32_t[::1] values = np.empty(keys.shape[0], np.int32)
+    cdef Py_ssize_t i
+    cdef Table table
+    open_table(&table, pilots, slots, ROW_BITS, 1 << ROW_BITS)
+    for i in range(keys.shape[0]):
+        values[i] = look_up(&table, keys[i])
+    return values.base
 
 
 cdef tuple checked(Workspace workspace, tokens):

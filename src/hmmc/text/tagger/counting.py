@@ -9,7 +9,7 @@ import numpy as np
 from hmmc.errors import InputError
 from hmmc.text.counts import Counts, Field, Layout, pack
 from hmmc.text.tagger.states import STATE_BITS, number_items, observed_states
-from hmmc.text.tagger.tokens import Sentence, describe_form
+from hmmc.text.tagger.tokens import Sentence, check_one_form
 
 _TOKEN, _STATE = Field(21, "tokens"), Field(STATE_BITS, "states")
 _LAYOUTS = {
@@ -45,10 +45,8 @@ def count(sentences: Sequence[Sentence], training: Mapping[str, Any]) -> Counts:
 
 def counted_tokens(counts: Counts) -> tuple[list[Any], int]:
     """The vocabulary as tokens, and their number of fields. The first may be a mere placeholder."""
-    n_fields, *others = map(int, counts.vocabularies["fields"])
-    if others:
-        forms = " and ".join(map(describe_form, [n_fields, others[0]]))
-        raise InputError(f"all tokens must have one form, but here are both {forms}")
+    check_one_form(map(int, counts.vocabularies["fields"]))
+    n_fields = int(counts.vocabularies["fields"][0])
     tokens = counts.vocabularies["tokens"]
     if n_fields == 1:
         return tokens, 1

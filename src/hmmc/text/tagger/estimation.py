@@ -23,7 +23,7 @@ from hmmc.text.options import added_count
 from hmmc.text.smoothing import smooth
 from hmmc.text.tagger.events import TaggedEvents
 from hmmc.text.tagger.opening import EXACT, open_tables
-from hmmc.text.tagger.packing import FREQUENT, KNOWN, Columns, Scores, pack_values
+from hmmc.text.tagger.packing import FREQUENT, KNOWN, Columns, Scores, pack_samples, pack_values
 from hmmc.text.tagger.spelling import add_spelling, normalise_spelling
 from hmmc.text.tagger.states import Numbers
 from hmmc.text.tagger.tokens import are_characters
@@ -32,24 +32,27 @@ from hmmc.text.tagger.tokens import are_characters
 _PRUNING, _SPAN_PRUNING = (7, 7, 64), (14, 16, 64)
 
 
-def estimate(counts: Counts, training: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def estimate(
+    counts: Counts, training: Mapping[str, Any], cutoff: float = 0
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """The settings and arrays of a model."""
-    estimator = _Estimator(counts, training)
+    estimator = _Estimator(counts, training, cutoff)
     estimator.add_emissions()
     estimator.add_transitions()
     return estimator.settings(), estimator.arrays()
 
 
 class _Estimator:
-    def __init__(self, counts: Counts, training: Mapping[str, Any]) -> None:
+    def __init__(self, counts: Counts, training: Mapping[str, Any], cutoff: float) -> None:
         self.training = training
         self.is_textbook = training["method"] == "textbook"
-        self.events = events = TaggedEvents(counts, self.is_textbook)
+        self.events = events = TaggedEvents(counts, self.is_textbook, cutoff)
         self.scores = Scores(events.n_states)
-        familiarity = np.where(events.is_frequent, FREQUENT, KNOWN) * events.is_known
+        familiarity = np.where(events.is_frequent, FREQUENT, KNOWN) * events.is_kept
         self.word_tables = pack_values("tokens", events.hashes, familiarity) | pack_values(
             "lexicon"
         )
+        self.word_tables |= pack_samples(events.tokens, events.token_counts)
         self.is_character_level = are_characters(events.tokens, events.token_counts.tolist())
 
     def settings(self) -> dict[str, Any]:
@@ -154,7 +157,7 @@ class _Estimator:
             n_outcomes,
             self.training["smoothing"],
             lambda keys: base(split(keys, 0, ends[0])),
-            drop_singletons,
+            drop_singletons or (self.events.cutoff > 0 and "symbol[-1]" in terms),
         )
         for end, level in zip(ends, levels, strict=True):
             self._add(split(level.keys, 0, end), level.gains)
@@ -165,6 +168,7 @@ class _Estimator:
         for term in hashed.keys() & {"symbol[-1]", "symbol[0]"}:
             hashed[term] = self.events.symbol_atoms[columns[term]]
         if "token[0]" in hashed:
+            scores = scores * self.events.is_kept[columns["token[0]"]]
             hashed["token[0]"] = self.events.hashes[columns["token[0]"]]
             del hashed["symbol[0]"]  # which follows from the token
         self.scores.add(hashed, scores)

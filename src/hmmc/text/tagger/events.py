@@ -17,9 +17,11 @@ class TaggedEvents:
     """`pairs` and `moves` are columns by term: an outcome, and then ever less useful conditions.
 
     The `seen_` arrays list each distinct token and state, in that order.
+    A `cutoff` above 0 asks for a smaller model, without the tokens and affixes seen less often.
     """
 
-    def __init__(self, counts: Counts, is_textbook: bool) -> None:
+    def __init__(self, counts: Counts, is_textbook: bool, cutoff: float) -> None:
+        self.cutoff = cutoff
         token_numbers = self._read_tokens(counts)
         state_numbers = self._read_states(counts, has_roles=not is_textbook)
         keys, self.pair_counts = counts.tables["pairs"]
@@ -78,10 +80,11 @@ class TaggedEvents:
         )
         self.is_known = self.token_counts > 0
         self.is_known[self.unknown] = True
+        self.is_kept = self.is_known & (self.token_counts >= self.cutoff - 1)
 
     def _group_rare_tokens(self, is_textbook: bool) -> None:
         threshold = 0 if is_textbook else _FREQUENT_WORD if self.n_fields == 1 else _FREQUENT_TUPLE
-        self.is_frequent = self.token_counts >= threshold
+        self.is_frequent = self.token_counts >= max(threshold, 4 * self.cutoff)
         self.is_frequent[self.unknown] = True
         symbols = np.where(self.is_frequent, self.hashes, self.atoms[:, atom_number("group")])
         # Symbol 0 is the space before a sentence, whose atoms are 0.

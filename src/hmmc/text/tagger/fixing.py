@@ -23,7 +23,7 @@ class Fixer:
 
     def allowed(self, fixed: Fixed | None, n_tokens: int) -> bytes | None:
         """For each token, the states from which the fixed tags after it can all be reached."""
-        tags = self._by_position(fixed, n_tokens)
+        tags = self.by_position(fixed, n_tokens)
         if not tags:
             return None
         rows, following = [], 1  # the boundary
@@ -51,7 +51,7 @@ class Fixer:
     def _leading_to(self, states: int) -> int:
         return _as_set(bool(successors & states) for successors in self._successors)
 
-    def _by_position(self, fixed: Any, n_tokens: int) -> dict[int, str]:
+    def by_position(self, fixed: Any, n_tokens: int) -> dict[int, str]:
         if fixed is None:
             return {}
         if not isinstance(fixed, Mapping | list | tuple):

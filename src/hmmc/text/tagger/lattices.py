@@ -32,6 +32,10 @@ class Lattice(NamedTuple):
     def log_total(self) -> float:
         return float(lattice.log_likelihood(*self.scores, n_threads=1)[0])
 
+    def best_path(self) -> tuple[float, NDArray[np.int32]]:
+        scores, nodes = lattice.viterbi(*self.scores, n_threads=1)
+        return float(scores[0]), self.states[np.arange(len(nodes)), nodes][:-1]
+
     def best_paths(self) -> Iterator[tuple[float, NDArray[np.int32]]]:
         """Scores, and the state of each token."""
         for score, nodes in best_paths(*self.scores):

@@ -1,5 +1,6 @@
 """Packs scores into the arrays that tables.pxd describes, and unpacks them again."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ ROW_BITS, CELL_BITS = 24, 16
 UNITS_PER_NAT = 512
 KNOWN, FREQUENT = 1, 2
 _LAST_ENTRY = 0x8000
+_N_SAMPLES = 200
 
 Columns = Mapping[str, NDArray[Any]]  # by term, such as "symbol[-1]": atoms or states
 
@@ -61,7 +63,7 @@ class Scores:
         return {
             "transitions": self.transitions.astype(np.float32),
             **pack_rows(Rows.joined(self._rows)),
-            **pack_cells(*cells),
+            **build_table("cells", cells.keys, _units(cells.counts).view(np.uint16), CELL_BITS),
         }
 
     def _add_keyed(self, name: str, columns: Columns, scores: Floats) -> None:
@@ -101,13 +103,11 @@ def pack_values(name: str, hashes: Sequence[int] | Keys = (), values: Any = ()) 
     return build_table(name, keys, np.asarray(values, np.int64)[firsts], ROW_BITS)
 
 
-def pack_cells(keys: Keys, scores: Floats) -> dict[str, Any]:
-    return build_table("cells", keys, _units(scores).view(np.uint16), CELL_BITS)
-
-
-def unpack_cells(file: ModelFile) -> tuple[Keys, Floats]:
-    keys, values = table_entries(file.array("cells.slots"), CELL_BITS)
-    return keys, values.astype(np.int16) / UNITS_PER_NAT
+def pack_samples(tokens: Sequence[Any], counts: Any) -> dict[str, bytes]:
+    """The commonest tokens as text, for `inspect`, as the tables hold only hashes."""
+    commonest = np.argsort(-np.asarray(counts), kind="stable")[:_N_SAMPLES]
+    samples = [tokens[i] for i in commonest if counts[i] and len(str(tokens[i])) < 50]
+    return {"samples": json.dumps(samples, separators=(",", ":")).encode()}
 
 
 def pack_rows(rows: Rows) -> dict[str, Any]:

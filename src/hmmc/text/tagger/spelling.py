@@ -77,8 +77,10 @@ def normalise_spelling(
         token_probs[seen] = probs[events.seen_tokens[seen] - start, events.seen_states[seen]]
 
     totals, known = group_totals.sum(axis=0), np.flatnonzero(events.is_known)
-    every_state = np.zeros_like(known)
-    scores.add({"token[0]": events.hashes[known], "tag[0]": every_state}, np.log(factors[known]))
+    if not events.cutoff:  # These change no tag, and serve only perplexity.
+        every_state = np.zeros_like(known)
+        columns = {"token[0]": events.hashes[known], "tag[0]": every_state}
+        scores.add(columns, np.log(factors[known]))
     scores.add({"tag[0]": np.arange(1, events.n_states)}, -np.log(totals[1:]))
     group_probs = group_totals[groups[events.seen_tokens], events.seen_states]
     symbol_probs = np.where(events.is_frequent[events.seen_tokens], token_probs, group_probs)
@@ -106,7 +108,7 @@ def _add_level(
     )
     seen, totals = np.bincount(pairs, weights)[pairs], np.bincount(affixes, weights)[affixes]
     gains = strength * np.log1p(seen / (_SHORTER_AFFIX_COUNT * shorter_probs))
-    kept = firsts[gains[firsts] > _SMALLEST_GAIN]
+    kept = firsts[(gains[firsts] > _SMALLEST_GAIN) & (seen[firsts] >= events.cutoff - 1)]
     kept_columns = {term: column[kept] for term, column in columns.items()}
     scores.add({**kept_columns, "tag[0]": events.seen_states[kept]}, gains[kept])
     return (seen + _SHORTER_AFFIX_COUNT * shorter_probs) / (totals + _SHORTER_AFFIX_COUNT)

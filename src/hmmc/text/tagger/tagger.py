@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from hmmc._native.tagging.decoder import Decoder
 from hmmc.bundled import bundled_file
-from hmmc.errors import InputError, InputTypeError
+from hmmc.errors import InputError
 from hmmc.storage import ModelFile
-from hmmc.text.model import Settings, TextModel
+from hmmc.text.model import Settings, TextModel, batches
 from hmmc.text.options import check_choice, check_positive, training_settings
 from hmmc.text.schemes import Entity, Scheme
 from hmmc.text.tagger import raw_text
@@ -31,14 +31,17 @@ from hmmc.text.tagger.tokens import (
 from hmmc.text.upos import JIEBA_TO_UPOS
 
 if TYPE_CHECKING:
+    from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
     from hmmc.text.dictionary import WordList
+    from hmmc.text.explanations import Explanation, StrongEntry
     from hmmc.text.reports import TaggingReport
     from hmmc.text.segmenter import Segmenter
     from hmmc.text.tagger.lattices import Lattices
     from hmmc.text.weighting import WeightedCorpus
 
 SPACE_TAG = "SPACE"
+_BATCH_TOKENS = 100_000
 _find_space = re.compile(r"\s").search
 
 
@@ -84,10 +87,33 @@ class Tagger(TextModel):
         order: int | None = None,
         smoothing: str | None = None,
         lexicon: WordList | None = None,
+        *,
+        resample: bool = False,
+        held_out: Iterable[Any] | None = None,
+        epochs: int | None = None,
+        seed: int | None = None,
     ) -> Self:
-        """Learn from a corpus, or from any iterable of lists of (token, tag)."""
-        training = training_settings(method, order, smoothing, lexicon=lexicon)
-        return cls(cls._compile(cls._count_corpus(sentences, training), training))
+        """Learn from a corpus, or from any iterable of lists of (token, tag).
+
+        `resample` gives more weight to sentences with rare tags. A CRF can also draw on a
+        `lexicon`, and stop at its best epoch on `held_out` sentences.
+        """
+        training = training_settings(
+            method, order, smoothing, lexicon=lexicon, held_out=held_out, epochs=epochs, seed=seed
+        )
+        if method == "crf" and training["order"] != 1:
+            raise InputError("a CRF tagger has order 1, as its features see two tokens each way")
+        if resample:
+            from hmmc.text.tagger.resampling import resampled
+
+            training["resample"] = True
+            sentences = resampled(cls._weighted_sentences(sentences))
+        if method != "crf":
+            return cls(cls._compile(cls._count_corpus(sentences, training), training))
+        from hmmc.text.tagger.discriminative import train
+
+        unseen = None if held_out is None else cls._all_sentences(held_out)
+        return cls(train(cls._weighted_sentences(sentences), training, lexicon, unseen))
 
     def tag(
         self, tokens: Sequence[Token], fixed: Fixed | None = None, *, exact: bool = False
@@ -156,12 +182,19 @@ class Tagger(TextModel):
         check_positive("k", k, whole=True)
         return self._lattices.nbest(*self._prepared(tokens, fixed), k)
 
+    def explain(self, tokens: Sequence[Token], fixed: Fixed | None = None) -> Explanation:
+        """For each token: its tag, the runner-up, and the scores behind them."""
+        from hmmc.text.tagger.explaining import Explainer
+
+        tokens = listed(tokens, "tokens", splits_text=self.is_character_level)
+        explainer = Explainer(self._file, self._tables, self._lattices, self._checked(tokens))
+        return explainer.explain(self.tag(tokens, fixed), self._fixer, fixed)
+
     def perplexity(self, sentences: Iterable[Sequence[Token]]) -> float:
         """Per token, over all taggings. A sentence's end counts as one more token, and all that
         training did not see count as one and the same.
         """
-        if self._training["method"] == "crf":
-            raise InputError("a CRF has no perplexity: it models tags, and not the text")
+        self._require_probabilities()
         unknown, log_prob, n_steps = unknown_token(self.n_fields), 0.0, 0
         for number, sentence in enumerate(listed(sentences, "sentences", subject="a batch")):
             tokens = [
@@ -182,7 +215,8 @@ class Tagger(TextModel):
         split = [split_pairs(pairs, number) for number, pairs in enumerate(sentences)]
         predicted = self.tag_batch([tokens for tokens, _ in split])
         pairs = [list(zip(tokens, tags, strict=True)) for tokens, tags in split]
-        return score_tags(pairs, predicted, self.knows if self.n_fields else None, self.scheme)
+        has_vocabulary = self.n_fields and "pruned" not in self._file.settings
+        return score_tags(pairs, predicted, self.knows if has_vocabulary else None, self.scheme)
 
     def knows(self, token: Token) -> bool:
         """Whether the token was in the training data."""
@@ -257,7 +291,27 @@ class Tagger(TextModel):
         return Counts.read(self._file, layouts(self._training))
 
     def _continue_training(self, more: WeightedCorpus) -> ModelFile:
-        raise InputTypeError("todo")
+        from hmmc.text.tagger.discriminative import continue_training
+
+        return continue_training(self._file, self._weighted_sentences(more))
+
+    def _label(self, unlabelled: Iterable[Any]) -> Iterator[Sentence]:
+        checked = (self._checked(tokens, number) for number, tokens in enumerate(unlabelled))
+        for batch in batches(filter(None, checked), _BATCH_TOKENS):
+            for tokens, tags in zip(batch, self.tag_batch(batch), strict=True):
+                yield Sentence(tokens, tags, self.n_fields)
+
+    def _strongest(self, n_entries: int) -> list[StrongEntry]:
+        from hmmc.text.tagger.explaining import strongest_entries
+
+        return strongest_entries(self._file, self._lattices, n_entries)
+
+    def _shrinker(self, max_bytes: int) -> Shrinker:
+        from hmmc.text.tagger.shrinking import crf_shrinker, hmm_shrinker
+
+        if self._training["method"] == "crf":
+            return crf_shrinker(self._file)
+        return hmm_shrinker(self._counts("compress"), self._training)
 
 
 def _as_tokens(

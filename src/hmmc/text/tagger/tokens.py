@@ -26,8 +26,9 @@ class Sentence:
         return len(self.tags)
 
 
-def tagged_sentences(corpus: Iterable[Any], n_fields: int | None = None) -> Iterator[Sentence]:
-    """The sentences that are not empty. By default, the first token sets the form of all."""
+def tagged_sentences(corpus: Iterable[Any]) -> Iterator[Sentence]:
+    """The sentences that are not empty. The first token sets the form of all."""
+    n_fields = None
     for number, pairs in enumerate(corpus):
         if isinstance(pairs, Sentence):
             yield pairs
@@ -91,6 +92,12 @@ def are_characters(tokens: Sequence[Any], counts: Sequence[float]) -> bool:
     """Whether text with these counts of tokens was split into single characters."""
     pairs = zip(tokens, counts, strict=True)
     return sum(count for token, count in pairs if len(word_of(token)) == 1) > 0.95 * sum(counts)
+
+
+def check_one_form(field_counts: Iterable[int]) -> None:
+    forms = [describe_form(n_fields) for n_fields in dict.fromkeys(field_counts)]
+    if len(forms) > 1:
+        raise InputError(f"all tokens must have one form, but here are {forms[0]} and {forms[1]}")
 
 
 def describe_form(n_fields: int) -> str:

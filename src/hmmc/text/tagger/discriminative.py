@@ -1,0 +1,171 @@
+"""Trains a tagger as a CRF, from nothing or from an earlier one."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmc._native.tagging.search import Workspace
+from hmmc._native.tagging.views import scores_of
+from hmmc.errors import InputError
+from hmmc.storage import ModelFile
+from hmmc.text.crf import Chain, Examples, Recipe, train_crf
+from hmmc.text.dictionary import WordList, read_entries
+from hmmc.text.schemes import Scheme
+from hmmc.text.tagger.examples import Featuriser
+from hmmc.text.tagger.features import crf_templates
+from hmmc.text.tagger.lexicon import pack_lexicon
+from hmmc.text.tagger.opening import EXACT, open_tables
+from hmmc.text.tagger.packing import (
+    KNOWN,
+    Rows,
+    Scores,
+    atoms_of,
+    pack_rows,
+    pack_samples,
+    pack_values,
+    unpack_rows,
+)
+from hmmc.text.tagger.states import Numbers, States, observed_states
+from hmmc.text.tagger.tokens import Sentence, are_characters, check_one_form
+
+Parts = Sequence[tuple[list[Sentence], float]]  # sentences, and their weight
+
+_RECIPE = Recipe(
+    epochs=8,
+    rate=1.0,
+    l1=0.2,
+    dropout=0.1,
+    margin=1.5,
+    batch_tokens=1000,
+    chain_rate=0.3,
+    n_frozen=1,
+)
+_UPDATE_RECIPE = Recipe(epochs=20, rate=1.0, l1=0.02, margin=1.0, n_frozen=1)
+_SMALLEST_SCORE = 0.03
+_PRUNING, _SPAN_PRUNING = (6, 6, 64), (14, 14, 64)
+
+
+def train(
+    parts: Parts,
+    training: Mapping[str, Any],
+    lexicon: WordList | None,
+    held_out: list[Sentence] | None,
+) -> ModelFile:
+    sentences = [sentence for part, _ in parts for sentence in part]
+    if not sentences or held_out == []:
+        raise InputError(
+            f"cannot train a tagger on an empty {'held_out' if sentences else 'corpus'}"
+        )
+    check_one_form(sentence.n_fields for sentence in [*sentences, *(held_out or ())])
+    observed, path = observed_states(sentences)
+    moves = np.bincount(path[:-1] * len(observed) + path[1:], minlength=len(observed) ** 2)
+    states = States.fitting(observed, moves.reshape(len(observed), -1), has_roles=True)
+    blank = _blank_model(sentences, states, training, lexicon)
+
+    featuriser = Featuriser(blank)
+    examples = featuriser.examples(sentences, _gold(sentences, states))
+    unseen = None
+    if held_out:
+        unseen = featuriser.examples(held_out, _gold(held_out, states))
+    options = {name: training[name] for name in ("epochs", "seed") if name in training}
+    recipe = _RECIPE._replace(**options)
+    transitions = np.where(states.legal_moves(), 0.0, -np.inf)
+    rows, transitions = _fit(featuriser, _weighted(examples, parts), transitions, recipe, unseen)
+    return blank.replace({}, {"transitions": transitions, **pack_rows(rows)})
+
+
+def continue_training(file: ModelFile, parts: Parts) -> ModelFile:
+    """Learn a correction to the old scores, and add it to the old rows."""
+    sentences = [sentence for part, _ in parts for sentence in part]
+    if not sentences:
+        return file
+    settings = file.settings
+    check_one_form([settings["n_fields"], *(sentence.n_fields for sentence in sentences)])
+    scheme = Scheme(*settings["scheme"]) if settings["scheme"] else None
+    states = States(settings["states"], scheme, scheme is not None)
+    n_old = len(states.names)
+    states = states.including(observed_states(sentences)[0])
+    transitions = np.where(states.legal_moves(), 0.0, -np.inf)
+    transitions[:n_old, :n_old] = np.reshape(file.array("transitions"), (n_old, n_old))
+
+    workspace = Workspace(open_tables(file), *EXACT)
+    old_scores = np.concatenate([scores_of(workspace, sentence.tokens) for sentence in sentences])
+    offsets = np.pad(old_scores[:, 1:], [(0, 0), (0, len(states.names) - n_old)])
+    general = [i for i, name in enumerate(settings["templates"]) if not _is_specific(name)]
+    featuriser = Featuriser(file, skipped=general)
+    examples = featuriser.examples(sentences, _gold(sentences, states))._replace(offsets=offsets)
+    rows, transitions = _fit(featuriser, _weighted(examples, parts), transitions, _UPDATE_RECIPE)
+    arrays = {"transitions": transitions, **pack_rows(Rows.joined([unpack_rows(file), rows]))}
+    return file.replace(states.settings(), arrays)
+
+
+def _is_specific(template: str) -> bool:
+    return "word[0]" in template or "token[0]" in template
+
+
+def _blank_model(
+    sentences: list[Sentence], states: States, training: Mapping[str, Any], lexicon: WordList | None
+) -> ModelFile:
+    """All of the model but its scores."""
+    n_fields = sentences[0].n_fields
+    tokens = chain.from_iterable(sentence.tokens for sentence in sentences)
+    if not n_fields:
+        tokens = (name for token in tokens for name, _ in token)
+    counts = Counter(tokens)
+    known = list(counts) if n_fields else []
+    is_character_level = are_characters(known, [counts[token] for token in known])
+    listed, longest_phrase = pack_values("lexicon"), 0
+    if lexicon is not None:
+        if not n_fields:
+            raise InputError("a lexicon is of no use with dicts, which have no text to look up")
+        listed, longest_phrase = pack_lexicon(read_entries(lexicon), is_character_level)
+    settings = states.settings() | {
+        "training": training,
+        "templates": crf_templates(n_fields, is_character_level, longest_phrase),
+        "n_fields": n_fields,
+        "longest_phrase": longest_phrase,
+        "is_character_level": is_character_level,
+        "pruning": _SPAN_PRUNING if states.scheme else _PRUNING,
+    }
+    hashes = atoms_of(known, max(n_fields, 1))[:, 0]
+    arrays = Scores(len(states.names)).arrays() | listed
+    arrays |= pack_values("tokens", hashes, np.full(len(hashes), KNOWN))
+    return ModelFile.pack(
+        "tagger", settings, arrays | pack_samples(list(counts), list(counts.values()))
+    )
+
+
+def _gold(sentences: list[Sentence], states: States) -> Numbers:
+    """The trainer's number of each token's state, which leaves out the boundary."""
+    observed, path = observed_states(sentences)
+    states = states.including(observed)  # held-out sentences may have new tags
+    path = states.numbers(observed)[path]
+    if states.scheme and not states.legal_moves()[path[:-1], path[1:]].all():
+        # A slip, such as a needless B in IOB1, is a path that the model cannot take.
+        recode = states.scheme.recode
+        return _gold([Sentence(s.tokens, recode(s.tags), s.n_fields) for s in sentences], states)
+    return np.asarray(path[path != 0] - 1)
+
+
+def _weighted(examples: Examples, parts: Parts) -> Examples:
+    weights = np.repeat([weight for _, weight in parts], [len(part) for part, _ in parts])
+    return examples._replace(weights=weights)
+
+
+def _fit(
+    featuriser: Featuriser,
+    examples: Examples,
+    transitions: NDArray[np.float64],
+    recipe: Recipe,
+    held_out: Examples | None = None,
+) -> tuple[Rows, NDArray[np.float32]]:
+    first = Chain(transitions[0, 1:], transitions[1:, 1:].copy(), transitions[1:, 0].copy())
+    weights, last = train_crf(examples, len(featuriser.keys) + 1, first, recipe, held_out)
+    trained = transitions.astype(np.float32)
+    trained[0, 1:], trained[1:, 1:], trained[1:, 0] = last
+    features, states = np.nonzero(np.abs(weights) > _SMALLEST_SCORE)
+    return Rows(featuriser.keys[features - 1], states + 1, weights[features, states]), trained

@@ -1,0 +1,51 @@
+"""Smaller versions of a tagger, for `compress` to choose among."""
+
+from collections.abc import Mapping
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from hmmc.storage import ModelFile
+from hmmc.text.compression import Shrinker
+from hmmc.text.counts import Counts, runs
+from hmmc.text.tables import build_table, table_entries
+from hmmc.text.tagger.estimation import estimate
+from hmmc.text.tagger.lexicon import BEGINS_PHRASE, TAG_SHIFT
+from hmmc.text.tagger.packing import ROW_BITS, pack_rows, pack_values, unpack_rows
+
+_STEPS_PER_NAT = 16  # coarse scores make many short rows equal, and those are stored once
+
+
+def hmm_shrinker(counts: Counts, training: Mapping[str, Any]) -> Shrinker:
+    """Estimates again from ever fewer counts, so that the back-off weights suit what is left."""
+
+    def shrink(share: float) -> ModelFile:
+        settings, arrays = estimate(counts, training, cutoff=share**-2 if share else inf)
+        return ModelFile.pack("tagger", {"training": training, **settings}, arrays)
+
+    return shrink
+
+
+def crf_shrinker(file: ModelFile) -> Shrinker:
+    """Keeps the rows that weigh most and the commonest words of the lexicon."""
+    rows = unpack_rows(file)
+    rows = rows._replace(scores=np.rint(rows.scores * _STEPS_PER_NAT) / _STEPS_PER_NAT)
+    starts, lengths = runs(rows.keys)
+    # A key costs as much as two entries, so a score beside a strong one is worth more.
+    worth = np.abs(rows.scores) * np.repeat(
+        np.maximum.reduceat(np.abs(rows.scores), starts), lengths
+    )
+    best_rows = np.argsort(-worth, kind="stable")
+    keys, values = table_entries(file.array("lexicon.slots"), ROW_BITS)
+    # A phrase cannot match without its beginnings, so those stay longest.
+    commonness = values % (1 << TAG_SHIFT) + (values & BEGINS_PHRASE) * (1 << TAG_SHIFT)
+    best_words = np.argsort(-commonness, kind="stable")
+
+    def shrink(share: float) -> ModelFile:
+        kept = best_words[: round(share * len(best_words))]
+        arrays = pack_rows(rows.where(best_rows[: round(share * len(best_rows))]))
+        arrays |= build_table("lexicon", keys[kept], values[kept], ROW_BITS)
+        return file.replace({}, arrays | pack_values("tokens"))
+
+    return shrink
