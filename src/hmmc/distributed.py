@@ -11,6 +11,7 @@ from distributed import Client, Future, get_client
 
 from hmmc.errors import Error, InputError, InputTypeError
 from hmmc.hmm import BaseHMM
+from hmmc.text.weighting import PartitionedCorpus
 
 Model = TypeVar("Model", bound=BaseHMM)
 
@@ -22,6 +23,14 @@ def fit(model: Model, partitions: Iterable[Any], client: Client | None = None) -
     or a future that gives one of these.
     """
     return model.fit_batches(Partitions.submit(partitions, client).apply(_as_arguments))
+
+
+def corpus(partitions: Iterable[Any], client: Client | None = None) -> PartitionedCorpus:
+    """A corpus for a segmenter's or a tagger's `train` or `update`, which the workers will count.
+
+    A partition is any corpus, or a `delayed` or a future that gives one.
+    """
+    return PartitionedCorpus(Partitions.submit(partitions, client).map)
 
 
 class Partitions:

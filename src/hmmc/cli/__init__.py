@@ -1,4 +1,4 @@
-"""The `hmmc` command. Each command's module has `add_parser`, which sets the function to `run`."""
+"""The `hmmc` command. Each module of commands has `add_parser`, which sets what to `run`."""
 
 import argparse
 import sys
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import hmmc
-from hmmc.cli import evaluate, segment, tag, train
+from hmmc.cli import evaluate, examine, revise, segment, tag, train
 
-COMMANDS = (train, segment, tag, evaluate)
+COMMANDS = (train, segment, tag, evaluate, revise, examine)
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED = 130

@@ -3,31 +3,43 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from math import inf
 from typing import Any
 
 import hmmc
 from hmmc.text.files import DEFAULT_ENCODING
 
 NO_DICTIONARY = {"dictionary": [], "dictionary_encoding": DEFAULT_ENCODING}
+BUNDLED = ("bundled:segmenter", "bundled:pos", "bundled:entities")
 
 
-def add_encoding(parser: ArgumentParser, flag: str = "--encoding", of: str = "the input") -> None:
+def add_command(commands: Any, run: Callable[[Namespace], Any], help: str) -> ArgumentParser:
+    """A command that is named after its function, and whose first argument is a model."""
+    parser: ArgumentParser = commands.add_parser(
+        run.__name__, help=help, description=f"{help.capitalize()}."
+    )
+    parser.add_argument("model", metavar="MODEL", help=f"a file, or one of {', '.join(BUNDLED)}")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_encoding(parser: Any, flag: str = "--encoding", of: str = "the input") -> None:
     help = f"the encoding of {of}, such as gb18030 (default: UTF-8)"
     parser.add_argument(flag, default=DEFAULT_ENCODING, metavar="NAME", help=help)
 
 
-def add_text_options(parser: ArgumentParser) -> None:
-    """For commands that answer lines of text."""
+def add_files(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="*", metavar="FILE", help="text, plain or gzipped (default: standard input)"
     )
-    add_encoding(parser)
+
+
+def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--threads", type=positive_integer, metavar="N", help="default: one for each processor"
     )
-    add_dictionary_options(parser)
 
 
 def add_dictionary_options(parser: ArgumentParser) -> None:
@@ -63,6 +75,13 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
+def positive_number(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < inf:
+            return float(text)
+    raise ArgumentTypeError(f"expected a positive number, not {text!r}")
+
+
 def open_corpus(path: str, arguments: Namespace, needs_tags: bool) -> hmmc.Corpus:
     path = "/dev/stdin" if path == "-" else path
     corpus = hmmc.read_corpus(path, arguments.format, arguments.encoding, columns=arguments.columns)
@@ -75,12 +94,20 @@ def open_corpus(path: str, arguments: Namespace, needs_tags: bool) -> hmmc.Corpu
 
 
 def open_model(path: str, *kinds: str) -> Any:
-    """The model in a file, which must be of one of the classes named."""
-    model = hmmc.load(path)
+    """The model in a file or a bundled one, which must be of one of the classes named."""
+    if path in BUNDLED:
+        name = path.removeprefix("bundled:")
+        model = hmmc.Segmenter.bundled() if name == "segmenter" else hmmc.Tagger.bundled(name)
+    else:
+        model = hmmc.load(path)
     if type(model).__name__ not in kinds:
         found = type(model).__name__
         raise hmmc.InputError(f"{path} holds a {found}, but a {' or a '.join(kinds)} is needed")
     return model
+
+
+def open_text_model(path: str) -> Any:
+    return open_model(path, "Segmenter", "Tagger")
 
 
 def open_segmenter(path: str | None, arguments: Namespace) -> hmmc.Segmenter:

@@ -21,7 +21,10 @@ def add_parser(commands: Any) -> None:
         metavar="TEXT",
         help="what to put between words (default: a space)",
     )
-    options.add_text_options(parser)
+    options.add_files(parser)
+    options.add_encoding(parser)
+    options.add_dictionary_options(parser)
+    options.add_threads(parser)
     parser.set_defaults(run=run)
 
 

@@ -1,10 +1,12 @@
 """Standard input and output, as bytes, so that the locale has no say."""
 
+import json
 import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from io import BufferedReader
+from typing import Any
 
 from hmmc.errors import InputError
 from hmmc.progress import progress_bar
@@ -40,10 +42,15 @@ def write(text: str) -> None:
         rest = rest[os.write(_STDOUT, rest) :]
 
 
-def note(message: str) -> None:
-    """Tell a person at a terminal. Scripts get silence."""
+def write_report(report: Any, as_json: bool) -> None:
+    write((json.dumps(report.as_dict(), ensure_ascii=False) if as_json else str(report)) + "\n")
+
+
+def save(model: Any, path: str) -> None:
+    """Save a model, and tell a person at a terminal. Scripts get silence."""
+    model.save(path)
     if os.isatty(_STDERR):
-        print(message, file=sys.stderr)
+        print(f"Saved {model!r} to {path}, {os.path.getsize(path):,} bytes", file=sys.stderr)
 
 
 def check_output(path: str, inputs: Iterable[str | None]) -> None:

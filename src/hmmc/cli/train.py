@@ -5,10 +5,12 @@ from typing import Any
 
 import hmmc
 from hmmc.cli import options, streams
+from hmmc.cli.corpora import add_training_options, training_corpus
 from hmmc.text.dictionary import read_entries
 from hmmc.text.files import DEFAULT_ENCODING
 from hmmc.text.options import METHODS
-from hmmc.text.weighting import WeightedCorpus
+
+_PLAIN_OPTIONS = ("method", "order", "smoothing", "tag_set", "resample", "epochs", "seed")
 
 
 def add_parser(commands: Any) -> None:
@@ -19,12 +21,15 @@ def add_parser(commands: Any) -> None:
     segmenter.add_argument(
         "--tag-set", choices=("bmes", "bi", "six"), help="position tags (default: bmes)"
     )
-    _add_options(kinds.add_parser("tagger", help="learn parts of speech, entities or other tags"))
+    tagger = kinds.add_parser("tagger", help="learn parts of speech, entities or other tags")
+    _add_options(tagger)
+    tagger.add_argument(
+        "--resample", action="store_true", default=None, help="favour sentences with rare tags"
+    )
     parser.set_defaults(run=run)
 
 
 def _add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("corpora", nargs="+", metavar="CORPUS", help="plain or gzipped")
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     parser.add_argument("--method", choices=METHODS, help="default: hmm")
     parser.add_argument(
@@ -38,27 +43,31 @@ def _add_options(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="kneser-ney (the default), good-turing, add-k, or a k as in add-1; not for crf",
     )
-    parser.add_argument("--lexicon", metavar="FILE", help="a word list, as evidence for crf")
-    options.add_encoding(parser, "--lexicon-encoding", "the lexicon")
-    options.add_corpus_options(parser)
+    add_training_options(parser)
+    crf = parser.add_argument_group("for --method crf")
+    crf.add_argument("--lexicon", metavar="FILE", help="a word list, as evidence")
+    options.add_encoding(crf, "--lexicon-encoding", "the lexicon")
+    crf.add_argument("--held-out", metavar="CORPUS", help="keep the epoch that does best on this")
+    crf.add_argument(
+        "--epochs", type=options.positive_integer, metavar="N", help="passes over the corpus"
+    )
+    crf.add_argument("--seed", type=int, metavar="N", help="for shuffling (default: 0)")
 
 
 def run(arguments: Namespace) -> None:
-    streams.check_output(arguments.output, [*arguments.corpora, arguments.lexicon])
+    streams.check_output(
+        arguments.output, [*arguments.corpora, arguments.lexicon, arguments.held_out]
+    )
     is_tagger = arguments.kind == "tagger"
-    corpus = WeightedCorpus(
-        (options.open_corpus(path, arguments, is_tagger), 1) for path in arguments.corpora
-    )
-    chosen = {
-        name: vars(arguments).get(name) for name in ("method", "order", "smoothing", "tag_set")
-    }
+    corpora = [options.open_corpus(path, arguments, is_tagger) for path in arguments.corpora]
+    chosen = {name: vars(arguments).get(name) for name in _PLAIN_OPTIONS}
     chosen["lexicon"] = _read_lexicon(arguments)
+    if arguments.held_out is not None:
+        chosen["held_out"] = options.open_corpus(arguments.held_out, arguments, is_tagger)
+    given = {name: value for name, value in chosen.items() if value is not None}
     trainer = hmmc.Tagger if is_tagger else hmmc.Segmenter
-    model = trainer.train(
-        corpus, **{name: value for name, value in chosen.items() if value is not None}
-    )
-    model.save(arguments.output)
-    streams.note(f"Saved {model!r} to {arguments.output}")
+    with training_corpus(corpora, arguments) as corpus:
+        streams.save(trainer.train(corpus, **given), arguments.output)
 
 
 def _read_lexicon(arguments: Namespace) -> Any:

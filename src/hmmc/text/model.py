@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from hmmc.errors import InputError, InputTypeError
 from hmmc.progress import progress_bar
 from hmmc.storage import ModelFile, StrPath
 from hmmc.text.options import check_positive
-from hmmc.text.weighting import WeightedCorpus, parts_of
+from hmmc.text.weighting import PartitionedCorpus, WeightedCorpus, parts_of
 
 if TYPE_CHECKING:
     from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
+    from hmmc.text.drift import DriftReport, Gauge, Profile
     from hmmc.text.explanations import Inspection, StrongEntry
 
 Settings = Mapping[str, Any]
@@ -75,13 +77,40 @@ class TextModel(ABC):
         from hmmc.text.compression import largest_within
 
         check_positive("max_bytes", max_bytes, whole=True)
-        whole = self._snapshot()
-        lossless = whole.replace({}, {}, drop=[key for key in whole if key.startswith("counts.")])
+        whole, kept = self._snapshot(), {"profile": self._profile()}
+        lossless = whole.replace(kept, {}, drop=[key for key in whole if key.startswith("counts.")])
         if lossless.n_bytes <= max_bytes:
             return type(self)(lossless)
-        shrink = self._shrinker(max_bytes)
-        file = largest_within(lambda share: shrink(share).replace({"pruned": True}, {}), max_bytes)
+        shrink, settings = self._shrinker(max_bytes), {**kept, "pruned": True}
+        file = largest_within(lambda share: shrink(share).replace(settings, {}), max_bytes)
         return type(self)(file)
+
+    def drift(
+        self,
+        unlabelled: Iterable[Any],
+        reference: Iterable[Any] | None = None,
+        *,
+        threshold: float = 0.15,
+        n_uncertain: int = 10,
+    ) -> DriftReport:
+        """How far new text is from the training text, and its least certain sentences.
+
+        With a `reference`, which is usual text that training did not see, confidence and
+        perplexity are compared as well as unseen symbols.
+        """
+        from hmmc.text.drift import Survey, expected_figures
+
+        check_positive("threshold", threshold)
+        check_positive("n_uncertain", n_uncertain, whole=True)
+        gauge, is_pruned = self._gauge(), "pruned" in self._file.settings
+        has_perplexity = not is_pruned and self._training["method"] != "crf"
+        with self._file.checking():
+            yardstick = expected_figures(gauge, self._profile(), is_pruned)
+        if reference is not None:
+            yardstick = Survey(gauge, reference, has_perplexity, "reference").yardstick(yardstick)
+        return Survey(gauge, unlabelled, has_perplexity, "text").report(
+            yardstick, threshold, n_uncertain
+        )
 
     def inspect(self, n_entries: int = 20) -> Inspection:
         """How the model was trained, its tags, its size and its strongest entries."""
@@ -100,13 +129,23 @@ class TextModel(ABC):
         if "pruned" in self._file.settings:
             raise InputError("a pruned model has no perplexity: its scores no longer sum to 1")
 
+    def _profile(self) -> Profile:
+        """What the drift check needs of the counts. A model without them has it in its settings."""
+        if self._has_counts:
+            return self._gauge().profile(self._read_counts())
+        return dict(self._file.settings.get("profile", {}))
+
+    @property
+    def _has_counts(self) -> bool:
+        return any(key.startswith("counts.") for key in self._file)
+
     def _with_counts(self, counts: Counts, more: Counts | None) -> Self:
         return self._succeed(self._compile(counts + more if more else counts, self._training))
 
     def _counts(self, action: str) -> Counts:
         if self._training["method"] == "crf":
             raise InputError(f"cannot {action} a CRF: it holds weights, and only counts add up")
-        if not any(key.startswith("counts.") for key in self._file):
+        if not self._has_counts:
             raise InputError(f"cannot {action} a compressed model: compress drops its counts")
         return self._read_counts()
 
@@ -125,11 +164,16 @@ class TextModel(ABC):
         """The counts of a corpus, or None if it has no tokens."""
         total = None
         for part, weight in parts_of(corpus):
-            sentences = progress_bar(cls._sentences(part), "counting", unit=" sentences")
-            for batch in batches(sentences, _BATCH_TOKENS):
-                counts = cls._count(batch, training) * weight
-                total = total + counts if total else counts
+            for counts in filter(None, cls._count_pieces(part, training)):
+                total = total + counts * weight if total else counts * weight
         return total
+
+    @classmethod
+    def _count_pieces(cls, part: Iterable[Any], training: Settings) -> Iterator[Counts | None]:
+        if isinstance(part, PartitionedCorpus):
+            return part.map(partial(cls._count_corpus, training=training))
+        sentences = progress_bar(cls._sentences(part), "counting", unit=" sentences")
+        return (cls._count(batch, training) for batch in batches(sentences, _BATCH_TOKENS))
 
     @classmethod
     def _compile(cls, counts: Counts | None, training: Settings) -> ModelFile:
@@ -174,6 +218,10 @@ class TextModel(ABC):
     def _shrinker(self, max_bytes: int) -> Shrinker:
         """Makes files, without counts, that keep a given share of the entries."""
         raise NotImplementedError
+
+    @abstractmethod
+    def _gauge(self) -> Gauge:
+        """This model's side of the drift check."""
 
     @abstractmethod
     def _read_counts(self) -> Counts:

@@ -1,9 +1,9 @@
 """Corpora that count for more or less than others."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from hmmc.errors import InputTypeError
+from hmmc.errors import InputError, InputTypeError
 from hmmc.text.options import check_positive
 
 
@@ -22,6 +22,19 @@ class WeightedCorpus:
     def __iter__(self) -> Iterator[Any]:
         for corpus, _ in self.parts:
             yield from corpus
+
+
+class PartitionedCorpus:
+    """Corpora that lie on other machines. `map(function)` gives the function's result for each."""
+
+    def __init__(self, map: Callable[[Callable[[Any], Any]], Iterator[Any]]) -> None:
+        self.map = map
+
+    def __iter__(self) -> Iterator[Any]:
+        raise InputError(
+            "a corpus on a cluster can only be counted: it can train or update a textbook or hmm "
+            "model, without resampling"
+        )
 
 
 def parts_of(corpus: Iterable[Any]) -> list[tuple[Iterable[Any], float]]:

@@ -21,6 +21,7 @@ from hmmc.text.segmenter import generative
 from hmmc.text.segmenter.edges import analyse, edge_chain
 from hmmc.text.segmenter.encoding import Steps, encode
 from hmmc.text.segmenter.features import N_SHARED_ROWS, N_ZERO_ROWS, Features
+from hmmc.text.segmenter.gauge import profile_of
 from hmmc.text.segmenter.lexicon import classify
 from hmmc.text.segmenter.ngrams import NgramScores, Rows, read_rows
 from hmmc.text.segmenter.opening import open_decoder
@@ -72,15 +73,19 @@ def train(
         if fold:
             others = hmm_of(counts_without(number) or counts_without(None))
             pieces += _scored(fold, _pack(others.scaled(_HMM_SHARE)))
-    hmm = hmm_of(counts_without(None)).scaled(_FINAL_HMM_SHARE)
+    total = reduce(add, counts_without(None))
+    hmm = hmm_of([total]).scaled(_FINAL_HMM_SHARE)
     unseen = _scored([(held_out, 1.0)], _pack(hmm)) if held_out else None
     steps = [piece.steps for piece in pieces]
-    features = Features(steps, _MIN_COUNTS, classify(entries) if entries else [])
+    classes = classify(entries) if entries else []
+    features = Features(steps, _MIN_COUNTS, classes)
     scores = hmm.plus(_correction(features, pieces, unseen, training, _RECIPE))
 
-    words = {word for counts in counts_without(None) for word in counts.vocabularies["words"]}
-    words.update(word for word, _, _ in entries)
-    settings = {"training": {**training, "lexicon": len(entries)} if entries else training}
+    words = {*total.vocabularies["words"], *(word for word, _, _ in entries)}
+    settings = {
+        "training": {**training, "lexicon": len(entries)} if entries else training,
+        "profile": profile_of(total, listed=[each.keys for each in classes]),
+    }
     return _pack(scores).replace(settings, {"words": pack_strings(sorted(words))})
 
 

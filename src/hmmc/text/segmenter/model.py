@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
     from hmmc.text.dictionary import WordList
+    from hmmc.text.drift import Gauge
     from hmmc.text.explanations import Explanation, StrongEntry
     from hmmc.text.reports import SegmentationReport
 
@@ -210,6 +211,11 @@ class Segmenter(UserWords, TextModel):
 
         settings, arrays = estimate(counts, training).compile()
         return settings, {**arrays, "words": pack_strings(counts.vocabularies["words"])}
+
+    def _gauge(self) -> Gauge:
+        from hmmc.text.segmenter.gauge import SegmenterGauge
+
+        return SegmenterGauge(self)
 
     def _read_counts(self) -> Counts:
         from hmmc.text.counts import Counts

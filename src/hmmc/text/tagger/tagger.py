@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
     from hmmc.text.dictionary import WordList
+    from hmmc.text.drift import Gauge
     from hmmc.text.explanations import Explanation, StrongEntry
     from hmmc.text.reports import TaggingReport
     from hmmc.text.segmenter import Segmenter
@@ -283,6 +284,11 @@ class Tagger(TextModel):
         from hmmc.text.tagger.estimation import estimate
 
         return estimate(counts, training)
+
+    def _gauge(self) -> Gauge:
+        from hmmc.text.tagger.gauge import TaggerGauge
+
+        return TaggerGauge(self)
 
     def _read_counts(self) -> Counts:
         from hmmc.text.counts import Counts

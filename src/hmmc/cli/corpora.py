@@ -1,0 +1,83 @@
+"""The labelled text that `train`, `update` and `eval` read."""
+
+from __future__ import annotations
+
+import logging
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from itertools import chain, islice
+from typing import Any
+
+import hmmc
+from hmmc.cli import options
+
+_SAMPLE_TOKENS = 1000
+_SECONDS_TO_CONNECT = 10
+
+
+def add_training_options(parser: ArgumentParser) -> None:
+    parser.add_argument("corpora", nargs="+", metavar="CORPUS", help="plain or gzipped")
+    parser.add_argument(
+        "--weights",
+        type=_weights,
+        metavar="LIST",
+        help="how much each corpus counts, as in 1,5 (default: 1 for each)",
+    )
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="count on this Dask cluster, whose workers must see the corpora at the same paths",
+    )
+    options.add_corpus_options(parser)
+
+
+@contextmanager
+def training_corpus(
+    corpora: Sequence[hmmc.Corpus], arguments: Namespace
+) -> Iterator[Iterable[Any]]:
+    """The corpora as one, with their weights, and on the cluster if there is one."""
+    weights = arguments.weights or [1] * len(corpora)
+    if len(weights) != len(corpora):
+        raise hmmc.InputError(
+            f"--weights needs a number for each corpus: {len(corpora)}, not {len(weights)}"
+        )
+    parts = [hmmc.WeightedCorpus([part]) for part in zip(corpora, weights, strict=True)]
+    if arguments.scheduler is None:
+        yield hmmc.WeightedCorpus((part, 1) for part in parts)
+    else:
+        with _connect(arguments.scheduler) as client:
+            from hmmc import distributed
+
+            yield distributed.corpus(parts, client)
+
+
+def check_same_task(tagger: hmmc.Tagger, corpus: hmmc.Corpus) -> None:
+    """Catch a forgotten --columns, which would mix one column's tags with another's."""
+    sample = list(islice(chain.from_iterable(corpus), _SAMPLE_TOKENS))
+    if not sample:
+        return
+    token, tag = sample[0]
+    n_fields = len(token) if isinstance(token, tuple) else 1
+    if n_fields != tagger.n_fields or set(tagger.tags).isdisjoint(tag for _, tag in sample):
+        raise hmmc.InputError(
+            f"{corpus.name} reads as {token!r} tagged {tag!r} and so on, unlike this tagger's "
+            "training data; give the --columns or --format entities that it was trained with"
+        )
+
+
+def _connect(address: str) -> Any:
+    if not find_spec("distributed"):
+        raise hmmc.InputError("--scheduler needs Dask; install hmmc with its `dask` extra")
+    from distributed import Client
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        return Client(address, timeout=_SECONDS_TO_CONNECT)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise hmmc.InputError(f"cannot reach a Dask scheduler at {address!r}: {error}") from None
+
+
+def _weights(text: str) -> list[float]:
+    return [options.positive_number(item) for item in text.split(",")]
