@@ -32,8 +32,9 @@ DIRECTIVES = {
     "auto_pickle": False,
     "binding": False,
 }
-# Cython's own support code is compiled once, here, instead of into every module.
-RUNTIME = Extension("hmmc._native.runtime", [f"{NATIVE.as_posix()}/runtime.c"])
+# Cython's own support code is compiled once, here, instead of into every module. It also enters
+# sys.modules under the last part of its name, which must therefore be nobody else's.
+RUNTIME = Extension("hmmc._native.hmmc_runtime", [f"{NATIVE.as_posix()}/hmmc_runtime.c"])
 # The kernel modules that only x86-64 builds have: their flags for GCC or Clang, and for MSVC.
 INSTRUCTION_SETS = {
     "avx2": (["-mavx2", "-mfma"], ["/arch:AVX2"]),

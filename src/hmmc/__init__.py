@@ -1,16 +1,20 @@
 """Fast hidden Markov models, with a Chinese word segmenter and a sequence tagger."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from __future__ import annotations
 
 from hmmc.errors import Error, InputError, InputTypeError, ModelFileError
 from hmmc.loading import load
 
+# Importing `typing` costs half a megabyte, so no module on the way to a first `cut` does.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from hmmc.chinese import cut, entities, pos
     from hmmc.text.corpus import Corpus, read_corpus
     from hmmc.text.schemes import Entity
-    from hmmc.text.segmenter import Segmenter, Spans
+    from hmmc.text.segmenter import Segmenter
+    from hmmc.text.segmenter.spans import Spans
     from hmmc.text.tagger import Tagger
     from hmmc.text.weighting import WeightedCorpus
 
@@ -38,7 +42,7 @@ _MODULE_OF = {
     "Corpus": "hmmc.text.corpus",
     "Entity": "hmmc.text.schemes",
     "Segmenter": "hmmc.text.segmenter",
-    "Spans": "hmmc.text.segmenter",
+    "Spans": "hmmc.text.segmenter.spans",
     "Tagger": "hmmc.text.tagger",
     "WeightedCorpus": "hmmc.text.weighting",
     "cut": "hmmc.chinese",
@@ -51,7 +55,7 @@ _MODULE_OF = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'hmmc' has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(_MODULE_OF[name]), name)
+    globals()[name] = value = getattr(__import__(_MODULE_OF[name], fromlist=[name]), name)
     return value
 
 

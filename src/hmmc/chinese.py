@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from hmmc.errors import InputTypeError
 from hmmc.text.segmenter import Segmenter
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hmmc.text.schemes import Entity
     from hmmc.text.tagger import Tagger

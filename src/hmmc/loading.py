@@ -1,10 +1,13 @@
 """Opens a model file as the kind of model that it holds."""
 
-from importlib import import_module
-from typing import Any
+from __future__ import annotations
 
 from hmmc.errors import ModelFileError
 from hmmc.storage import ModelFile, StrPath
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # Imported on demand, so that a text model never pays for NumPy.
 _READERS = {
@@ -21,4 +24,4 @@ def load(path: StrPath) -> Any:
         raise ModelFileError(f"{file.name} holds an unknown kind of model, {file.kind!r}")
     module, reader = _READERS[file.kind]
     with file.checking():
-        return getattr(import_module(module), reader)(file)
+        return getattr(__import__(module, fromlist=[reader]), reader)(file)

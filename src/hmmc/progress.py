@@ -1,7 +1,12 @@
 """Progress bars for long work."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def progress_bar(

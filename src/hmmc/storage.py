@@ -6,14 +6,17 @@ import json
 import mmap
 import os
 import stat
-import struct
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from math import prod
-from typing import Any, NamedTuple
+from functools import reduce
+from operator import mul
 
 from hmmc.errors import InputError, ModelFileError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 StrPath = str | os.PathLike[str]
 
@@ -27,11 +30,9 @@ _TYPE_CODES = {
 }
 
 
-class _Array(NamedTuple):
-    dtype: str
-    shape: tuple[int, ...]
-    data: memoryview
-    crc: int
+class _Array:
+    def __init__(self, dtype: str, shape: tuple[int, ...], data: memoryview, crc: int) -> None:
+        self.dtype, self.shape, self.data, self.crc = dtype, shape, data, crc
 
 
 class ModelFile:
@@ -150,9 +151,9 @@ class ModelFile:
         header: dict[str, Any] = {}
         end = 0
         for key in keys:
-            dtype, shape, data, _ = self._arrays[key]
-            header[key] = {"dtype": dtype, "shape": shape, "data_offsets": [end, end + len(data)]}
-            end += len(data)
+            array = self._arrays[key]
+            start, end = end, end + len(array.data)
+            header[key] = {"dtype": array.dtype, "shape": array.shape, "data_offsets": [start, end]}
         checksums = {key: self._arrays[key].crc for key in keys}
         model = _json({"kind": self.kind, "settings": self.settings, "crc32": checksums})
         header["__metadata__"] = {
@@ -217,9 +218,9 @@ def _split(content: memoryview, name: str) -> tuple[dict[str, Any], memoryview]:
 def _locate(key: str, entry: Mapping[str, Any], body: memoryview, crc: int) -> _Array:
     start, end = entry["data_offsets"]
     shape = tuple(map(int, entry["shape"]))
-    item_size = struct.calcsize(_TYPE_CODES[entry["dtype"]])
+    item_size = memoryview(b"").cast(_TYPE_CODES[entry["dtype"]]).itemsize  # type: ignore[call-overload]
     if end > len(body):
         raise ValueError(f"it is cut short inside {key!r}")
-    if not 0 <= start <= end or start % item_size or end - start != item_size * prod(shape):
+    if not 0 <= start <= end or start % item_size or end - start != reduce(mul, shape, item_size):
         raise ValueError(f"{key!r} has impossible offsets")
     return _Array(entry["dtype"], shape, body[start:end], crc)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from hmmc.errors import InputError, InputTypeError
 from hmmc.progress import progress_bar
@@ -13,13 +12,16 @@ from hmmc.storage import ModelFile, StrPath
 from hmmc.text.options import check_positive
 from hmmc.text.weighting import PartitionedCorpus, WeightedCorpus, parts_of
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any, ClassVar, Self
+
     from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
     from hmmc.text.drift import DriftReport, Gauge, Profile
     from hmmc.text.explanations import Inspection, StrongEntry
 
-Settings = Mapping[str, Any]
+Settings = Mapping[str, "Any"]
 
 # Counting in batches of this many tokens keeps memory independent of the corpus's length.
 _BATCH_TOKENS = 400_000

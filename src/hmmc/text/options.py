@@ -1,10 +1,14 @@
 """Checks the training options that the segmenter and the tagger share."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
-from math import inf
-from typing import Any
 
 from hmmc.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 METHODS = ("textbook", "hmm", "crf")
 DEFAULT_ADDED_COUNT = 0.01
@@ -45,7 +49,7 @@ def added_count(smoothing: str) -> float | None:
         return DEFAULT_ADDED_COUNT
     if isinstance(smoothing, str) and smoothing.startswith("add-"):
         number = smoothing.removeprefix("add-")
-        if number.replace(".", "", 1).isdecimal() and 0 < float(number) < inf:
+        if number.replace(".", "", 1).isdecimal() and 0 < float(number) < float("inf"):
             return float(number)
     raise InputError(
         "smoothing must be 'kneser-ney', 'good-turing', 'add-k', or a positive k as in 'add-1', "
@@ -59,7 +63,7 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
 
 
 def check_positive(name: str, value: Any, whole: bool = False) -> None:
-    if not hasattr(value, "__index__" if whole else "__float__") or not 0 < value < inf:
+    if not hasattr(value, "__index__" if whole else "__float__") or not 0 < value < float("inf"):
         kind = "integer" if whole else "number"
         raise InputError(f"{name} must be a positive {kind}, not {value!r}")
 

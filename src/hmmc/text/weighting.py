@@ -1,10 +1,15 @@
 """Corpora that count for more or less than others."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from hmmc.errors import InputError, InputTypeError
 from hmmc.text.options import check_positive
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class WeightedCorpus:

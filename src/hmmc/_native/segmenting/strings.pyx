@@ -29,7 +29,7 @@ cdef enum:
 
 cdef struct Cached:
     uint64_t key  # shifted left, over a bit that says it was used
-    PyObject* word
+    PyObject* word  # NULL until it recurs, so that rare words take no memory
 
 
 # Shared by every segmenter, and guarded by the GIL.
@@ -80,17 +80,17 @@ cdef inline PyObject* word_for(uint64_t key, str text, uint32_t start, uint32_t 
     """A new reference. A word that was used since the last miss on its entry stays for now."""
     cdef Cached* cached = entry_for(key)
     if cached.key >> 1 == key:
+        if cached.word == NULL:
+            cached.word = substring(<PyObject*>text, start, end)
         cached.key |= 1
         Py_XINCREF(cached.word)
         return cached.word
-    cdef PyObject* word = substring(<PyObject*>text, start, end)
     if cached.key & 1:
         cached.key -= 1
     elif key != UNCACHED:
-        Py_XINCREF(word)
         Py_XDECREF(cached.word)
-        cached.key, cached.word = key << 1, word
-    return word
+        cached.key, cached.word = key << 1, NULL
+    return substring(<PyObject*>text, start, end)
 
 
 cdef list make_spans(const uint32_t* ends, Py_ssize_t n_words):

@@ -1,5 +1,5 @@
 """The word segmenter."""
 
-from hmmc.text.segmenter.model import Segmenter, Spans
+from hmmc.text.segmenter.model import Segmenter
 
-__all__ = ["Segmenter", "Spans"]
+__all__ = ["Segmenter"]

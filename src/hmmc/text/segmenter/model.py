@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from hmmc._native.segmenting.decoder import Decoder
 from hmmc._native.segmenting.search import with_inner_words
@@ -19,7 +18,10 @@ from hmmc.text.segmenter.tagsets import TAG_SETS
 from hmmc.text.segmenter.userwords import UserWords
 from hmmc.text.weighting import WeightedCorpus, parts_of
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any, Self
+
     from hmmc._native.segmenting.batch import Batch
     from hmmc.text.compression import Shrinker
     from hmmc.text.counts import Counts
@@ -27,17 +29,10 @@ if TYPE_CHECKING:
     from hmmc.text.drift import Gauge
     from hmmc.text.explanations import Explanation, StrongEntry
     from hmmc.text.reports import SegmentationReport
+    from hmmc.text.segmenter.spans import Spans
 
 _BATCH_CHARS = 200_000
 _TRIES_PER_READING = 100  # for nbest to find one with no removed word
-
-
-class Spans(NamedTuple):
-    """The words of text i are those from offsets[i] up to offsets[i + 1]."""
-
-    offsets: memoryview
-    starts: memoryview
-    ends: memoryview
 
 
 class Segmenter(UserWords, TextModel):
@@ -100,6 +95,8 @@ class Segmenter(UserWords, TextModel):
 
     def spans_batch(self, texts: Iterable[str], n_threads: int | None = None) -> Spans:
         """The spans of many texts as flat int64 arrays, with no object made for any word."""
+        from hmmc.text.segmenter.spans import Spans
+
         return Spans(
             *(memoryview(part).cast("q") for part in self._batch(texts, n_threads).spans())
         )

@@ -4,17 +4,13 @@ An edge is the boundaries around a step's character as bits: bit 0 is the one af
 one before it, and so on back. The decoder knows only edges, so a tag set costs it nothing.
 """
 
-from typing import NamedTuple
 
-
-class TagSet(NamedTuple):
-    inner: tuple[str, ...]  # the tags of a word's first, second, ... character; the last repeats
-    marks_ends: bool  # whether a word's last character is E, or S if it is alone
-    n_edges: int  # enough bits to tell three tags in a row
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return (*self.inner, "E", "S") if self.marks_ends else self.inner
+class TagSet:
+    def __init__(self, inner: tuple[str, ...], marks_ends: bool, n_edges: int) -> None:
+        self.inner = inner  # the tags of a word's first, second, ... character; the last repeats
+        self.marks_ends = marks_ends  # whether a word's last character is E, or S if it is alone
+        self.n_edges = n_edges  # enough bits to tell three tags in a row
+        self.names = (*inner, "E", "S") if marks_ends else inner
 
     def position(self, edge: int) -> int:
         """How far into its word the character is, as far as the tags tell."""

@@ -6,14 +6,16 @@ import json
 import re
 from _thread import allocate_lock
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
 
 from hmmc._native.segmenting.decoder import Decoder
 from hmmc._native.segmenting.wordlist import MAX_LENGTH, ROLES
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import ModelFile
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from hmmc.text.dictionary import Entry, WordList
 
 
