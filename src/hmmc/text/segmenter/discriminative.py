@@ -1,11 +1,15 @@
 """Trains the CRF segmenter, as a correction to the order-2 HMM.
 
 The HMM is the stronger on known words and the CRF on new ones. An HMM is far too sure of its own
-training text, so each sentence is scored by one that was trained on the other folds.
+training text, and so is the list of that text's words. Each sentence therefore gets the HMM and
+the list of the other folds.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import chain
+from math import ceil
 from operator import add
 from typing import NamedTuple
 
@@ -20,9 +24,8 @@ from hmmc.text.model import Settings
 from hmmc.text.segmenter import generative
 from hmmc.text.segmenter.edges import analyse, edge_chain
 from hmmc.text.segmenter.encoding import Steps, encode
-from hmmc.text.segmenter.features import N_SHARED_ROWS, N_ZERO_ROWS, Features
+from hmmc.text.segmenter.features import N_SHARED_ROWS, N_ZERO_ROWS, Features, ListFeatures
 from hmmc.text.segmenter.gauge import profile_of
-from hmmc.text.segmenter.lexicon import classify
 from hmmc.text.segmenter.ngrams import NgramScores, Rows, read_rows
 from hmmc.text.segmenter.opening import open_decoder
 from hmmc.text.segmenter.tagsets import TAG_SETS
@@ -35,16 +38,25 @@ _N_FOLDS = 4
 _HMM_SHARE = 0.4
 _FINAL_HMM_SHARE = 0.5  # the HMM of all the folds deserves more trust
 _MIN_COUNTS = (1, 2, 2)  # of a unigram, a bigram and a trigram
-_RECIPE = Recipe(epochs=0, rate=0.6, margin=0.4, n_frozen=N_ZERO_ROWS)
+_LEAST_SCORE = 0.15  # in nats; n-grams that never matter more only slow the decoder
+_RECIPE = Recipe(epochs=0, rate=0.4, margin=0.4, n_frozen=N_ZERO_ROWS)
 _STEPS_TO_SEE, _MIN_EPOCHS, _MAX_EPOCHS = 8_000_000, 4, 15
 # A few sentences should move their own n-grams, and not the rows that every text shares.
 _FURTHER_RECIPE = _RECIPE._replace(rate=1.0, l2=0.05, n_frozen=N_SHARED_ROWS)
+
+
+class Lesson(NamedTuple):
+    """What a fold teaches the others."""
+
+    counts: Counts
+    words: Counter[str]
 
 
 class Piece(NamedTuple):
     steps: Steps
     weight: float
     offsets: Rows
+    lists: Sequence[ListFeatures]
 
 
 def train(
@@ -56,44 +68,39 @@ def train(
     if held_out == [] or (lexicon is not None and not entries):
         raise InputError(f"{'held_out' if held_out == [] else 'the lexicon'} is empty")
     hmm_training = {**training, "method": "hmm", "order": 2, "smoothing": "kneser-ney"}
-    folds = [list(_fold(parts, number)) for number in range(_N_FOLDS)]
-    fold_counts = [
-        [generative.count(sentences, hmm_training) * weight for sentences, weight in fold]
-        for fold in folds
-    ]
+    folds = [fold for number in range(_N_FOLDS) if (fold := list(_fold(parts, number)))]
+    lessons = [_lesson(fold, hmm_training) for fold in folds]
+    listed = [ListFeatures(entries)] if entries else []
 
-    def counts_without(left_out: int | None) -> list[Counts]:
-        return [each for n, counts in enumerate(fold_counts) if n != left_out for each in counts]
-
-    def hmm_of(counts: list[Counts]) -> NgramScores:
-        return generative.estimate(reduce(add, counts), hmm_training)
+    def taught(lessons: list[Lesson], share: float) -> tuple[NgramScores, list[ListFeatures]]:
+        counts, words = (reduce(add, column) for column in zip(*lessons, strict=True))
+        known = ListFeatures([(word, ceil(count), None) for word, count in words.items()])
+        return generative.estimate(counts, hmm_training).scaled(share), [known, *listed]
 
     pieces = []
     for number, fold in enumerate(folds):
-        if fold:
-            others = hmm_of(counts_without(number) or counts_without(None))
-            pieces += _scored(fold, _pack(others.scaled(_HMM_SHARE)))
-    total = reduce(add, counts_without(None))
-    hmm = hmm_of([total]).scaled(_FINAL_HMM_SHARE)
-    unseen = _scored([(held_out, 1.0)], _pack(hmm)) if held_out else None
-    steps = [piece.steps for piece in pieces]
-    classes = classify(entries) if entries else []
-    features = Features(steps, _MIN_COUNTS, classes)
-    scores = hmm.plus(_correction(features, pieces, unseen, training, _RECIPE))
+        hmm, lists = taught(lessons[:number] + lessons[number + 1 :] or lessons, _HMM_SHARE)
+        pieces += _scored(fold, _pack(hmm), lists)
+    hmm, lists = taught(lessons, _FINAL_HMM_SHARE)
+    unseen = _scored([(held_out, 1.0)], _pack(hmm), lists) if held_out else None
+    features = Features([piece.steps for piece in pieces], _MIN_COUNTS, lists)
+    correction = _correction(features, pieces, unseen, training, _RECIPE)
 
+    total = reduce(add, (lesson.counts for lesson in lessons))
     words = {*total.vocabularies["words"], *(word for word, _, _ in entries)}
     settings = {
         "training": {**training, "lexicon": len(entries)} if entries else training,
-        "profile": profile_of(total, listed=[each.keys for each in classes]),
+        "profile": profile_of(total, listed=listed[0].index.keys if listed else []),
     }
-    return _pack(scores).replace(settings, {"words": pack_strings(sorted(words))})
+    file = _pack(hmm.plus(correction.stronger_than(_LEAST_SCORE)))
+    return file.replace(settings, {"words": pack_strings(sorted(words))})
 
 
 def train_further(file: ModelFile, parts: Parts) -> ModelFile:
     """Add a correction for more sentences to a model's rows."""
     if not parts:
         return file
-    pieces = _scored(parts, file)
+    pieces = _scored(parts, file, [])
     features = Features([piece.steps for piece in pieces], (1, 1, 1), [])
     correction = _correction(features, pieces, None, file.settings["training"], _FURTHER_RECIPE)
     settings, arrays = NgramScores.read(file).plus(correction).compile()
@@ -111,15 +118,26 @@ def _fold(parts: Parts, number: int) -> Iterator[tuple[Sentences, float]]:
             yield sentences[start:end], weight
 
 
+def _lesson(fold: Parts, hmm_training: Settings) -> Lesson:
+    counts = (generative.count(sentences, hmm_training) * weight for sentences, weight in fold)
+    words: Counter[str] = Counter()
+    for sentences, weight in fold:
+        for word, count in Counter(chain.from_iterable(sentences)).items():
+            if word.strip():
+                words[word] += count * weight  # type: ignore[assignment]
+    return Lesson(reduce(add, counts), words)
+
+
 def _pack(scores: NgramScores) -> ModelFile:
     return ModelFile.pack("segmenter", *scores.compile())
 
 
-def _scored(parts: Parts, file: ModelFile) -> list[Piece]:
+def _scored(parts: Parts, file: ModelFile, lists: Sequence[ListFeatures]) -> list[Piece]:
     decoder, rows = open_decoder(file), read_rows(file)
     encoded = [(encode(sentences), weight) for sentences, weight in parts]
     return [
-        Piece(steps, weight, analyse(decoder, steps.text).scores(rows)) for steps, weight in encoded
+        Piece(steps, weight, analyse(decoder, steps.text).scores(rows), lists)
+        for steps, weight in encoded
     ]
 
 
@@ -137,17 +155,19 @@ def _correction(
         seed=training.get("seed", 0),
         coupling=_coupling(training),
     )
-    chain = edge_chain(TAG_SETS[training["tag_set"]].n_edges)
+    edges = edge_chain(TAG_SETS[training["tag_set"]].n_edges)
     unseen = _examples(features, held_out) if held_out else None
-    rows, _ = train_crf(examples, features.count, chain, recipe, unseen)
+    rows, _ = train_crf(examples, features.count, edges, recipe, unseen)
     return features.fold(rows)
 
 
 def _examples(features: Features, pieces: list[Piece]) -> Examples:
     lengths = [piece.steps.lengths for piece in pieces]
     offsets = np.concatenate([piece.offsets for piece in pieces])
+    sizes, ids = zip(*(features.of(piece.steps.text, piece.lists) for piece in pieces), strict=True)
     return Examples(
-        *features.of("".join(piece.steps.text for piece in pieces)),
+        starts=np.concatenate([[0], *sizes]).cumsum(),
+        ids=np.concatenate(ids),
         gold=np.concatenate([piece.steps.edges for piece in pieces]) % offsets.shape[1],
         lengths=np.concatenate(lengths),
         weights=np.repeat([piece.weight for piece in pieces], list(map(len, lengths))),

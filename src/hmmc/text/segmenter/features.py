@@ -1,6 +1,7 @@
 """Numbers a CRF segmenter's features, and folds their trained rows into n-gram rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 from hmmc._native.segmenting.scorer import LAYOUT
 from hmmc.storage import ModelFile
 from hmmc.text.counts import Keys, pack, tally
+from hmmc.text.dictionary import Entry
 from hmmc.text.segmenter.edges import NGRAM_TERMS, SHAPE_TERM, analyse
 from hmmc.text.segmenter.encoding import Steps
-from hmmc.text.segmenter.lexicon import N_CLASSES, Classes
+from hmmc.text.segmenter.lexicon import N_CLASSES, classify
 from hmmc.text.segmenter.ngrams import (
     CODE,
     UNKNOWN,
@@ -50,11 +52,41 @@ class NgramIndex:
         return analyse(self._decoder, text).terms
 
 
+class ListFeatures:
+    """A word list's classes of the n-grams in a step's window.
+
+    Every list numbers its features alike, so rows trained with one list also serve another.
+    """
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        tables = classify(entries)
+        self.index = NgramIndex([table.keys for table in tables])
+        self.count = 1  # feature 0 stands for none
+        self._numbers: list[NDArray[Any]] = []  # (n_kinds, n_keys, reach) for each n
+        for (_, classes), reach in zip(tables, WIDE_REACH, strict=True):
+            kinds = (classes + N_CLASSES * np.arange(classes.shape[1])).T[..., None]
+            numbers = self.count + kinds * reach + np.arange(reach)
+            self._numbers.append(np.where(classes.T[..., None] > 0, numbers, 0))
+            self.count += classes.shape[1] * N_CLASSES * reach
+
+    def columns(self, text: str, first: int) -> Iterator[NDArray[np.int32]]:
+        terms = self.index.terms(text)
+        for n, (kinds, rows) in enumerate(zip(self._numbers, self.index.rows, strict=True), 1):
+            for numbers in kinds:
+                of_row = np.zeros(self.index.n_rows, np.int32)
+                of_row[rows] = np.where(numbers > 0, first + numbers, 0)
+                yield from (of_row[terms[:, term]] for term, size, _ in NGRAM_TERMS if size == n)
+
+    def fold(self, rows: Rows) -> NgramScores:
+        listed = zip(self.index.keys, self._numbers, strict=True)
+        return NgramScores([Ngrams(keys, rows[kinds].sum(axis=0)) for keys, kinds in listed])
+
+
 class Features:
-    """Every n-gram in a step's window, the window's shape, and the lexicon's classes of those."""
+    """Every n-gram in a step's window, the window's shape, and word lists' classes of those."""
 
     def __init__(
-        self, texts: Sequence[Steps], min_counts: Sequence[int], lexicon: list[Classes]
+        self, texts: Sequence[Steps], min_counts: Sequence[int], lists: Sequence[ListFeatures]
     ) -> None:
         windows = np.hstack([steps.alphabet[np.array(steps.windows)] for steps in texts])
         keys = []
@@ -62,41 +94,28 @@ class Features:
             seen = tally(pack(list(windows[n - 1 :: -1]), [CODE] * n))
             keys.append(seen.keys[seen.counts >= min_count])
         keys[0] = np.append(keys[0], np.uint64(UNKNOWN))
-        self._own = NgramIndex(keys)
-        self._listed = NgramIndex([table.keys for table in lexicon]) if lexicon else None
-        self.count = self._own.n_rows
-        self._class_features: list[NDArray[Any]] = []  # (n_kinds, n_keys, reach) for each n
-        for (_, classes), reach in zip(lexicon, WIDE_REACH, strict=False):
-            numbers = (classes + N_CLASSES * np.arange(classes.shape[1])).T[..., None]
-            features = self.count + numbers * reach + np.arange(reach)
-            self._class_features.append(np.where(classes.T[..., None] > 0, features, 0))
-            self.count += classes.shape[1] * N_CLASSES * reach
+        self._index, self._lists = NgramIndex(keys), lists
+        *self._firsts, self.count = accumulate(
+            [self._index.n_rows, *(each.count for each in lists)]
+        )
 
-    def of(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-        """Where each step's features start, and their numbers."""
-        terms = self._own.terms(text)
+    def of(
+        self, text: str, lists: Sequence[ListFeatures]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """How many features each step has, and their numbers, with `lists` standing in."""
+        terms = self._index.terms(text)
         columns = [terms[:, term] for term, _, _ in NGRAM_TERMS] + [terms[:, SHAPE_TERM]]
-        if self._listed:
-            terms = self._listed.terms(text)
-            for n, kinds in enumerate(self._class_features, 1):
-                for features in kinds:
-                    of_row = np.zeros(self._listed.n_rows, np.int32)
-                    of_row[self._listed.rows[n - 1]] = features
-                    columns += [
-                        of_row[terms[:, term]] for term, size, _ in NGRAM_TERMS if size == n
-                    ]
+        for word_list, first in zip(lists, self._firsts, strict=True):
+            columns += word_list.columns(text, first)
         ids = np.stack(columns, axis=1)
         present = ids >= N_ZERO_ROWS
-        return np.append(0, np.cumsum(present.sum(axis=1))), ids[present]
+        return present.sum(axis=1), ids[present]
 
     def fold(self, rows: Rows) -> NgramScores:
-        own = zip(self._own.keys, self._own.rows, strict=True)
+        own = zip(self._index.keys, self._index.rows, strict=True)
         scores = NgramScores(
             [Ngrams(keys, rows[numbers]) for keys, numbers in own], rows[_SHAPE_ROWS]
         )
-        if not self._listed:
-            return scores
-        listed = zip(self._listed.keys, self._class_features, strict=True)
-        return scores.plus(
-            NgramScores([Ngrams(keys, rows[kinds].sum(0)) for keys, kinds in listed])
-        )
+        for word_list, first in zip(self._lists, self._firsts, strict=True):
+            scores = scores.plus(word_list.fold(rows[first:]))
+        return scores

@@ -47,6 +47,14 @@ class NgramScores(NamedTuple):
         tables = [Ngrams(keys, rows * np.float32(factor)) for keys, rows in self.tables]
         return NgramScores(tables, None if self.shapes is None else self.shapes * factor)
 
+    def stronger_than(self, least: float) -> NgramScores:
+        """Without the bigrams and trigrams that give no edge more than `least`, either way."""
+        tables = self.tables[:1]
+        for keys, rows in self.tables[1:]:
+            kept = np.abs(rows).max(axis=(1, 2), initial=0) > least
+            tables.append(Ngrams(keys[kept], rows[kept]))
+        return self._replace(tables=tables)
+
     def plus(self, other: NgramScores) -> NgramScores:
         """The model that scores each step as the sum of the two."""
         tables = [
