@@ -55,6 +55,13 @@ def test_repeating_a_corpus_changes_nothing(rows):
     np.testing.assert_allclose(tenfold, once, rtol=1e-12)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_large_counts_of_a_few_outcomes_are_hardly_smoothed(method):
+    counts = np.array([10_001.0, 20_003, 30_007, 39_989])
+    levels = smooth(tally(np.arange(4, dtype=np.uint64), counts), 2, [0], 4, method)
+    np.testing.assert_allclose(levels[0].probs, counts / 100_000, rtol=1e-3)
+
+
 def test_counts_add_across_vocabularies():
     layouts = {"pairs": [Field(8, "words"), Field(1)]}
 

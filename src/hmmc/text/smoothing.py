@@ -53,9 +53,8 @@ def smooth(
     mask of the events to treat so.
     """
     keys, counts = events
-    if added_count(method) is None and len(counts):
-        # A corpus repeated n times knows no more than one copy about what is still unseen.
-        counts = counts / max(1.0, counts.min())
+    if added_count(method) is None:
+        counts = counts / n_copies(counts)
     chain = []
     for shorter_bits in reversed(context_bits[:-1]):
         shorter, parents = np.unique(
@@ -84,6 +83,14 @@ def smooth(
         estimates = keys[seen], share[seen], probs[seen], contexts[starts[used]], backoffs[used]
         levels.append(Level(outcome_bits, bits, *estimates))
     return levels
+
+
+def n_copies(counts: Floats) -> float:
+    """How often the corpus repeats itself. Copies say nothing more about what is still unseen."""
+    if not len(counts) or counts.min() <= 1:
+        return 1.0
+    thousandths = np.rint(np.minimum(counts, 1e15) * 1000).astype(np.int64)
+    return max(1.0, int(np.gcd.reduce(thousandths)) / 1000)
 
 
 def probability(levels: Sequence[Level], keys: Keys, base: Base) -> Floats:

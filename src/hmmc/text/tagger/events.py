@@ -3,6 +3,7 @@
 import numpy as np
 
 from hmmc.text.counts import Counts, tally, unpack
+from hmmc.text.smoothing import n_copies
 from hmmc.text.tagger.counting import counted_tokens
 from hmmc.text.tagger.opening import unknown_token
 from hmmc.text.tagger.packing import atoms_of
@@ -26,8 +27,7 @@ class TaggedEvents:
         state_numbers = self._read_states(counts, has_roles=not is_textbook)
         keys, self.pair_counts = counts.tables["pairs"]
         previous_token, previous, state, token = unpack(keys, counts.layouts["pairs"])
-        # A corpus repeated n times knows no more about rare tokens than one copy.
-        self.unit = max(1.0, self.pair_counts.min())
+        self.unit = n_copies(self.pair_counts)
         self._count_tokens(token_numbers[token], state_numbers[state])
         self._group_rare_tokens(is_textbook)
 
