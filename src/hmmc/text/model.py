@@ -209,17 +209,17 @@ class TextModel(ABC):
     def _estimate(cls, counts: Counts, training: Settings) -> tuple[Settings, dict[str, Any]]:
         """The further settings and the arrays that decoding needs."""
 
+    @abstractmethod
     def _label(self, unlabelled: Iterable[Any]) -> Iterator[Any]:
         """Training sentences made of the model's own answers."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _strongest(self, n_entries: int) -> list[StrongEntry]:
         """The entries that most prefer one choice to the next."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _shrinker(self, max_bytes: int) -> Shrinker:
         """Makes files, without counts, that keep a given share of the entries."""
-        raise NotImplementedError
 
     @abstractmethod
     def _gauge(self) -> Gauge:

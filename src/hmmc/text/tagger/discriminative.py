@@ -113,9 +113,7 @@ def _blank_model(
     """All of the model but its scores."""
     n_fields = sentences[0].n_fields
     tokens = chain.from_iterable(sentence.tokens for sentence in sentences)
-    if not n_fields:
-        tokens = (name for token in tokens for name, _ in token)
-    counts = Counter(tokens)
+    counts = Counter(tokens if n_fields else (name for token in tokens for name, _ in token))
     known = list(counts) if n_fields else []
     is_character_level = are_characters(known, [counts[token] for token in known])
     listed, longest_phrase = pack_values("lexicon"), 0

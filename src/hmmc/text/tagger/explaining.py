@@ -92,7 +92,8 @@ class Explainer:
 
     def _source(self, template: Template, step: int) -> str:
         terms = [self._filled(term, step) for term in template.name.split() if term != "tag[0]"]
-        return " ".join(terms) or "prior"
+        prefix = "" if 0 in template.tag_offsets else "back-off from "
+        return prefix + " ".join(terms) or "prior"
 
     def _filled(self, term: str, step: int) -> str:
         """`suffix2[0]` as `suffix2[0]=ed`."""

@@ -36,7 +36,8 @@ def add_spelling(scores: Scores, events: TaggedEvents) -> Floats:
     shares = events.seen_counts / events.unit / token_counts
     # A frequent token says little about new ones, but it is all that a small corpus has.
     weights = shares * np.minimum(1, _RARE_COUNT / token_counts) ** 2
-    prior: Floats = np.bincount(events.seen_states, weights, events.n_states) + 0.05
+    prior: Floats = np.full(events.n_states, 0.05)
+    prior += np.bincount(events.seen_states, weights, events.n_states)
     prior[0] = 0
     prior /= prior.sum()
     for strength, levels in _CHAINS:

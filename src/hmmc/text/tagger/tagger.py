@@ -69,6 +69,8 @@ class Tagger(TextModel):
             self._state_tags = [str(state)[1:] for state in settings["states"]]
             self.tags = tuple(sorted(set(self._state_tags[1:])))
             self.scheme = Scheme(*settings["scheme"]) if settings["scheme"] else None
+            if self.scheme:
+                self.scheme.recode(self.tags)  # fails on a scheme or a tag that does not exist
             self.n_fields = int(settings["n_fields"])
             self.is_character_level = bool(settings["is_character_level"])
             self._checked = partial(_as_tokens, self.n_fields, self.is_character_level)
