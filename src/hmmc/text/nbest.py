@@ -7,13 +7,22 @@ loss. Detours wait in a heap, so each further path costs one walk back.
 import heapq
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Scores = NDArray[Any]
 Path = NDArray[np.intp]
+
+
+class Detours(NamedTuple):
+    """The ways to leave a path, by taking another state at one step and the best way to it."""
+
+    path: Path
+    costs: Scores  # (step - first_step, state): the new path's score, negated
+    first_step: int
+    order: Path  # flat places in `costs`, cheapest first
 
 
 def best_paths(
@@ -31,22 +40,35 @@ def best_paths(
         best[step] = (best[step - 1, :, None] + moves[step]).max(axis=0) + log_emit[step]
     finals = best[-1] if log_end is None else best[-1] + log_end
 
-    # Each entry is a path that leaves an earlier one by taking `state` at `step`.
+    heap: list[tuple[float, int, int, Detours]] = []
     serial = count()
-    heap = [
-        (-finals[state], next(serial), n_steps - 1, state, np.zeros(n_steps, np.intp))
-        for state in np.flatnonzero(finals > -np.inf)
-    ]
-    heapq.heapify(heap)
+
+    def offer(detours: Detours, rank: int) -> None:
+        if rank < len(detours.order):
+            cost = detours.costs.flat[detours.order[rank]]
+            heapq.heappush(heap, (cost, next(serial), rank, detours))
+
+    offer(_detours(np.full(n_steps, -1), -finals[None], n_steps - 1), 0)
     while heap:
-        cost, _, branch, state, parent = heapq.heappop(heap)
-        path = parent.copy()
-        path[branch] = state
-        for step in reversed(range(branch)):
-            arrivals = best[step] + moves[step + 1, :, path[step + 1]]
-            path[step] = arrivals.argmax()
-            for other in np.flatnonzero(arrivals > -np.inf):
-                if other != path[step]:
-                    loss = arrivals[path[step]] - arrivals[other]
-                    heapq.heappush(heap, (cost + loss, next(serial), step, other, path))
+        cost, _, rank, detours = heapq.heappop(heap)
+        row, state = divmod(int(detours.order[rank]), n_states)
+        branch, path = detours.first_step + row, detours.path.copy()
+        # Before its own detour the parent is the best way to each state on it.
+        step = branch
+        while step >= 0 and path[step] != state:
+            path[step] = state
+            state = (best[step - 1] + moves[step, :, state]).argmax()
+            step -= 1
         yield float(-cost), path
+
+        steps = np.arange(branch)
+        arrivals = best[:branch] + moves[steps + 1, :, path[1 : branch + 1]]
+        costs = cost + (arrivals[steps, path[:branch], None] - arrivals)
+        costs[steps, path[:branch]] = np.inf
+        offer(detours, rank + 1)
+        offer(_detours(path, costs, 0), 0)
+
+
+def _detours(path: Path, costs: Scores, first_step: int) -> Detours:
+    possible = np.flatnonzero(costs < np.inf)
+    return Detours(path, costs, first_step, possible[costs.flat[possible].argsort(kind="stable")])

@@ -3,15 +3,11 @@
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GetLength, PyUnicode_KIND
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from hmmc._native.segmenting.characters cimport SPACE
 from hmmc._native.segmenting.pipeline cimport MAX_TEXT_LENGTH, find_ends, scratch_bytes, segment
-from hmmc._native.segmenting.scorer cimport (
-    BLOCK, N_NARROW_TERMS, N_WIDE_TERMS, Model, Terms, find_terms,
-)
+from hmmc._native.segmenting.scorer cimport Model
 from hmmc._native.segmenting.strings cimport make_spans, make_words
-from hmmc._native.segmenting.viterbi cimport best_cuts
 from hmmc._native.segmenting.work cimport Work
 
 from hmmc.errors import InputError, InputTypeError
@@ -62,29 +58,6 @@ cdef class Decoder:
             if memory != <uint8_t*>stack:
                 PyMem_Free(memory)
 
-    def analyse(self, text):
-        """The answer with its working: (marks, score, ends, terms), the last two for each step.
-
-        Step i decides the boundary at ends[i] with the rows terms[i], all uint32. Each stretch
-        between whitespace has a step for each character, and a last one with an `end` of 0.
-        """
-        cdef Text described
-        _kept = self.describe(text, &described, -1)
-        cdef const Model* model = &self.scorer.model
-        cdef Py_ssize_t length = described.length
-        scratch = PyBytes_FromStringAndSize(NULL, scratch_bytes(length))
-        marks = bytearray(length + 1)
-        ends, terms = bytearray(4 * (length + 1)), bytearray(4 * N_WIDE_TERMS * (length + 1))
-        cdef Work work = segment(
-            model, &self.own_words.words, &described, PyBytes_AS_STRING(scratch), marks
-        )
-        answer = bytes(marks)
-        cdef Py_ssize_t n_steps = list_steps(
-            model, &work, <uint32_t*><char*>ends, <uint32_t*><char*>terms
-        )
-        del ends[4 * n_steps:], terms[4 * N_WIDE_TERMS * n_steps:]
-        return answer, best_cuts(model, &work, 0, length, True), ends, terms
-
     cdef object describe(self, object text, Text* described, Py_ssize_t index):
         """Point `described` at a str. Returns what holds its pattern matches, to be kept alive."""
         if not isinstance(text, str):
@@ -105,27 +78,3 @@ cdef class Decoder:
             described.n_kept += 1
         described.kept = pairs
         return kept
-
-
-cdef Py_ssize_t list_steps(
-    const Model* model, const Work* work, uint32_t* ends, uint32_t* rows
-) noexcept nogil:
-    cdef Terms terms
-    cdef Py_ssize_t start = 0, end, first, n_listed = 0
-    cdef int i, term, n_steps
-    while start < work.length:
-        end = start
-        while end < work.length and work.classes[end] != SPACE:
-            end += 1
-        first = start
-        while start < end and first <= end:
-            n_steps = <int>min(<Py_ssize_t>BLOCK, end + 1 - first)
-            find_terms(model, work, start, end, first, n_steps, &terms)
-            for i in range(n_steps):
-                ends[n_listed] = <uint32_t>(first + i + 1 if first + i < end else 0)
-                for term in range(N_WIDE_TERMS if model.wide else N_NARROW_TERMS):
-                    rows[n_listed * N_WIDE_TERMS + term] = terms.rows[term][i + 2]
-                n_listed += 1
-            first += BLOCK
-        start = end + 1
-    return n_listed

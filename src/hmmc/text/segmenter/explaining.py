@@ -18,7 +18,7 @@ from hmmc.text.segmenter.edges import (
     Analysis,
     analyse,
 )
-from hmmc.text.segmenter.inference import chosen_edges, edge_posteriors
+from hmmc.text.segmenter.inference import edge_posteriors
 from hmmc.text.segmenter.ngrams import CODE, UNITS_PER_NAT, UNKNOWN, NgramScores, read_rows
 from hmmc.text.segmenter.tagsets import TagSet
 
@@ -32,13 +32,16 @@ def explain(file: ModelFile, decoder: Decoder, tag_set: TagSet, text: str) -> Ex
         return Explanation([], 0.0)
     posteriors = edge_posteriors(analysis, rows)
     n_edges = rows.shape[1]
-    edges, sources = chosen_edges(analysis, n_edges), _sources(analysis, text)
+    edges, sources = analysis.edges.tolist(), _sources(analysis, text)
     tags = np.array([tag_set.names[tag_set.tag(edge)] for edge in range(n_edges)])
+
+    tag_posteriors = posteriors @ (tags[:, None] == np.array(tag_set.names))
 
     def scores_at(step: int, edge: int) -> Counter[str]:
         scores: Any = Counter()
+        units = rows[analysis.terms[step], edge].tolist()
         for term, source in sources[step].items():
-            scores[source] += int(rows[analysis.terms[step, term], edge]) / UNITS_PER_NAT
+            scores[source] += units[term] / UNITS_PER_NAT
         return scores  # type: ignore[no-any-return]
 
     def leads_over(step: int, rival: int) -> Counter[str]:
@@ -54,9 +57,7 @@ def explain(file: ModelFile, decoder: Decoder, tag_set: TagSet, text: str) -> Ex
     decisions = []
     for step in np.flatnonzero(analysis.ends).tolist():
         end, tag = analysis.ends[step], str(tags[edges[step]])
-        probabilities = {
-            name: float(posteriors[step, tags == name].sum()) for name in tag_set.names
-        }
+        probabilities = dict(zip(tag_set.names, tag_posteriors[step].tolist(), strict=True))
         scores = scores_at(step, edges[step])
         if not analysis.ends[step + 1]:
             scores.update(scores_at(step + 1, edges[step + 1]))

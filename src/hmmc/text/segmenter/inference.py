@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hmmc import lattice
+from hmmc._native.segmenting.analysis import word_probabilities
 from hmmc._native.segmenting.decoder import Decoder
 from hmmc.errors import InputError
 from hmmc.storage import ModelFile
@@ -38,33 +39,15 @@ def perplexity(file: ModelFile, decoder: Decoder, texts: Iterable[str]) -> float
 
 def word_confidences(file: ModelFile, decoder: Decoder, text: str) -> list[tuple[str, float]]:
     analysis = analyse(decoder, text)
-    cuts = np.flatnonzero(analysis.marks & CUT)
-    words = [text[start:end] for start, end in pairwise(cuts.tolist())]
-    if not len(analysis.ends):
-        return [(word, 1.0) for word in words]
     posteriors = edge_posteriors(analysis, read_rows(file))
-    edges, n_edges = chosen_edges(analysis, posteriors.shape[1]), posteriors.shape[1]
-    steps = np.flatnonzero(analysis.ends)
-    posteriors, edges = posteriors[steps], edges[steps]
-
-    # P(word) = P(its last few boundaries) * P(each earlier one | those after it). `known` is the
-    # bits of an edge that lie in the step's own word.
-    starts = edges & ~1
-    known = np.where(starts > 0, 2 * (starts & -starts), n_edges) - 1
-    agree = (np.arange(n_edges) ^ edges[:, None]) & known[:, None] == 0
-    factors = np.where(edges & 1, (posteriors * agree).sum(axis=1), 1.0)
-    inner = np.flatnonzero((edges & 1 == 0) & (known == n_edges - 1))
-    own, other = (posteriors[inner, edges[inner] ^ flip] for flip in (0, n_edges // 2))
-    factors[inner] = own / (own + other)
-    probs = np.ones(len(words))
-    np.multiply.at(probs, np.searchsorted(cuts, analysis.ends[steps]) - 1, factors)
-    return list(zip(words, np.minimum(probs, 1).tolist(), strict=True))
+    probabilities = word_probabilities(analysis.marks, analysis.ends, analysis.edges, posteriors)
+    return list(zip(_words(text, analysis.marks & CUT), probabilities, strict=True))
 
 
 def readings(file: ModelFile, decoder: Decoder, text: str) -> Iterator[tuple[list[str], float]]:
     """Every segmentation that the rules allow with its log probability, best first."""
     analysis = analyse(decoder, text)
-    is_cut = (analysis.marks & CUT).astype(bool)
+    is_cut = analysis.marks & CUT
     best = _words(text, is_cut)
     if not len(analysis.ends):
         yield best, 0.0
@@ -90,21 +73,10 @@ def edge_posteriors(analysis: Analysis, rows: NDArray[np.int16]) -> NDArray[np.f
     return np.asarray(_run(lattice.posteriors, analysis, analysis.constrained_scores(rows)))
 
 
-def chosen_edges(analysis: Analysis, n_edges: int) -> NDArray[np.intp]:
-    """The decoder's path."""
-    bits = (analysis.step_marks() & CUT).astype(np.intp)
-    lengths = analysis.lengths
-    offsets = np.arange(len(bits)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    edges = np.zeros(len(bits), np.intp)
-    for back in range(n_edges.bit_length() - 1):
-        edges |= np.where(offsets < back, 1, np.roll(bits, back)) << back
-    return edges
-
-
 def _run(function: Any, analysis: Analysis, scores: NDArray[np.float32]) -> Any:
     chain = edge_chain(scores.shape[1])
     return function(chain.start, chain.transitions, scores, analysis.lengths, log_end=chain.end)
 
 
-def _words(text: str, is_cut: NDArray[np.bool_]) -> list[str]:
+def _words(text: str, is_cut: NDArray[np.uint8]) -> list[str]:
     return [text[start:end] for start, end in pairwise(np.flatnonzero(is_cut).tolist())]
