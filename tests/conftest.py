@@ -22,3 +22,14 @@ def data():
 def instruction_set(request, monkeypatch):
     """Runs a test on the kernels of each instruction set that this CPU has."""
     monkeypatch.setattr(cpu, "table", cpu.load(request.param))
+
+
+@pytest.fixture
+def content_of(tmp_path):
+    """The bytes of a model's file."""
+
+    def content_of(model):
+        model.save(tmp_path / "content.hmmc")
+        return (tmp_path / "content.hmmc").read_bytes()
+
+    return content_of

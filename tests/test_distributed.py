@@ -1,3 +1,5 @@
+import os
+
 import dask
 import numpy as np
 import psutil
@@ -5,9 +7,10 @@ import pytest
 from distributed import Client, LocalCluster
 from hmm_models import parameters_of, random_model, weather, with_gaps
 from numpy.testing import assert_allclose
+from tiny_models import TAGGED, WORDS
 
 import hmmc
-from hmmc import distributed, hmm
+from hmmc import cli, distributed, hmm
 
 LENGTHS = [[40, 0, 25], [], [70], [1, 30, 34]]
 ALL_LENGTHS = [length for lengths in LENGTHS for length in lengths]
@@ -91,3 +94,46 @@ def test_killing_a_worker_midway_changes_nothing(client):
     distributed.fit(model, zip(cut(X), LENGTHS, strict=True))
     assert len(killed) == 1
     assert_same(model, expected.fit(X, ALL_LENGTHS))
+
+
+@pytest.mark.parametrize(("kind", "corpus"), [(hmmc.Segmenter, WORDS), (hmmc.Tagger, TAGGED)])
+def test_counting_on_workers_gives_the_file_of_one_machine(client, kind, corpus, content_of):
+    parts = distributed.corpus([corpus[:3], [], dask.delayed(list)(corpus[3:8]), corpus[8:]])
+    assert content_of(kind.train(parts)) == content_of(kind.train(corpus))
+    updated = kind.train(corpus[:2], "textbook").update(parts, weight=2)
+    assert content_of(updated) == content_of(kind.train(corpus[:2] + 2 * corpus, "textbook"))
+    with pytest.raises(hmmc.InputError, match="can only be counted"):
+        kind.train(parts, "crf")
+    with pytest.raises(hmmc.InputTypeError, match="partition 1: sentence"):
+        kind.train(distributed.corpus([corpus, ["a str"]]))
+
+
+def test_a_worker_killed_while_it_counts_changes_nothing(client, tmp_path, content_of):
+    marker = tmp_path / "killed"
+
+    class Deadly:
+        def __init__(self, sentences):
+            self.sentences = sentences
+
+        def __iter__(self):
+            yield self.sentences[0]
+            if not marker.exists():
+                marker.write_text(str(os.getpid()))
+                psutil.Process().kill()
+            yield from self.sentences[1:]
+
+    model = hmmc.Segmenter.train(distributed.corpus([WORDS[:5], Deadly(WORDS[5:9]), WORDS[9:]]))
+    assert int(marker.read_text()) != os.getpid()
+    assert content_of(model) == content_of(hmmc.Segmenter.train(WORDS))
+
+
+def test_the_command_trains_on_many_files(client, tmp_path, content_of, capsys):
+    paths = [tmp_path / f"{number}.txt" for number in range(3)]
+    for number, path in enumerate(paths):
+        path.write_text("\n".join(map(" ".join, WORDS[number::3])), encoding="utf-8")
+    output = tmp_path / "model.hmmc"
+    command = ["train", "segmenter", *map(str, paths), "-o", str(output), "--weights", "1,1,2"]
+    assert cli.main([*command, "--scheduler", client.scheduler.address]) == 0
+    assert output.read_bytes() == content_of(hmmc.Segmenter.train(WORDS + WORDS[2::3]))
+    assert cli.main([*command, "--scheduler", "no-such-protocol://127.0.0.1:1"]) == 1
+    assert "cannot reach a Dask scheduler" in capsys.readouterr().err

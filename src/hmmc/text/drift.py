@@ -26,7 +26,7 @@ Profile = Mapping[str, Mapping[str, Any]]
 _SAMPLE_SIZE = 64
 _BATCH_SYMBOLS = 100_000
 _STANDARD_ERRORS = 2  # allowed for chance, so that a few sentences raise no false alarm
-_SURE_TO_SHOW = 50  # held-out text that should have so many unseen symbols will have some
+_TOO_GOOD = 50  # held-out text never has so many times fewer unseen symbols than expected
 
 
 class Measure(NamedTuple):
@@ -127,7 +127,7 @@ def summarise(
 def _count_of_once(counts: NDArray[np.float64]) -> float:
     """In a corpus that is repeated or weighted, it is the count that far more symbols have."""
     values, frequencies = np.unique(counts, return_counts=True)
-    stands_out = frequencies.max() >= max(5, len(counts) / 15)
+    stands_out = frequencies.max() >= 1.5 * np.sort(frequencies)[:-1].max(initial=3)
     return max(1.0, float(values[frequencies.argmax()])) if stands_out else 1.0
 
 
@@ -174,10 +174,10 @@ class Survey:
         """The figures, unless they are too good to be of held-out text."""
         for name, (share, n_observed) in self.figures.items():
             due = expected[name].value * n_observed if name in expected else 0
-            if not share and due > _SURE_TO_SHOW:
+            if due > _TOO_GOOD * max(1, share * n_observed):
                 raise InputError(
-                    f"the reference has no {name}, so it must be training text, on which a model "
-                    "is misleadingly good; use text that was held out"
+                    f"the reference has hardly any {name}, so it must be training text, on which "
+                    "a model is misleadingly good; use text that was held out"
                 )
         return self.figures
 

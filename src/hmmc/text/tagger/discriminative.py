@@ -17,13 +17,13 @@ from hmmc.text.dictionary import WordList, read_entries
 from hmmc.text.schemes import Scheme
 from hmmc.text.tagger.examples import Featuriser
 from hmmc.text.tagger.features import crf_templates
+from hmmc.text.tagger.gauge import profile_of
 from hmmc.text.tagger.lexicon import pack_lexicon
 from hmmc.text.tagger.opening import EXACT, open_tables
 from hmmc.text.tagger.packing import (
-    KNOWN,
     Rows,
     Scores,
-    atoms_of,
+    pack_known,
     pack_rows,
     pack_samples,
     pack_values,
@@ -129,9 +129,9 @@ def _blank_model(
         "is_character_level": is_character_level,
         "pruning": _SPAN_PRUNING if states.scheme else _PRUNING,
     }
-    hashes = atoms_of(known, max(n_fields, 1))[:, 0]
-    arrays = Scores(len(states.names)).arrays() | listed
-    arrays |= pack_values("tokens", hashes, np.full(len(hashes), KNOWN))
+    if known:
+        settings["profile"] = profile_of(known, list(counts.values()))
+    arrays = Scores(len(states.names)).arrays() | listed | pack_known(known, n_fields)
     return ModelFile.pack(
         "tagger", settings, arrays | pack_samples(list(counts), list(counts.values()))
     )

@@ -1,6 +1,5 @@
 """Shows why a tagger chose its tags, and what it is surest of."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -15,6 +14,7 @@ from hmmc.text.explanations import Contribution, Decision, Explanation, StrongEn
 from hmmc.text.tagger.fixing import Fixed, Fixer
 from hmmc.text.tagger.lattices import Lattices
 from hmmc.text.tagger.opening import templates_of
+from hmmc.text.tagger.packing import unpack_samples
 from hmmc.text.tagger.templates import HINT, WINDOW, Template, is_state, split_term
 from hmmc.text.tagger.tokens import word_of
 
@@ -109,11 +109,8 @@ class Explainer:
 
 def strongest_entries(file: ModelFile, lattices: Lattices, n_entries: int) -> list[StrongEntry]:
     """Of the commonest tokens, or features of dicts, those that alone most prefer one tag."""
-    with file.checking():
-        samples = json.loads(bytes(file.array("samples")))
     entries = []
-    for sample in samples:
-        token = sample if isinstance(sample, str) else tuple(sample)
+    for token in unpack_samples(file):
         with lattices.workspace() as workspace:
             scores = scores_of(workspace, [token if file.settings["n_fields"] else ((token, 1.0),)])
         ranked = np.argsort(-scores[0, 1:], kind="stable") + 1

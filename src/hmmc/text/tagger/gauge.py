@@ -32,8 +32,7 @@ class TaggerGauge(Gauge):
         return checked if self._tagger.n_fields else sentences
 
     def symbols(self, sentences: list[Any]) -> dict[str, list[Any]]:
-        has_vocabulary = np.any(self._tagger._file.array("tokens.slots"))
-        return {"tokens": list(chain.from_iterable(sentences))} if has_vocabulary else {}
+        return {"tokens": list(chain.from_iterable(sentences))} if self._tagger.n_fields else {}
 
     def lacks(self, kind: str, symbols: Any) -> list[bool]:
         return [not self._tagger.knows(token) for token in symbols]

@@ -110,6 +110,18 @@ def pack_samples(tokens: Sequence[Any], counts: Any) -> dict[str, bytes]:
     return {"samples": json.dumps(samples, separators=(",", ":")).encode()}
 
 
+def unpack_samples(file: ModelFile) -> list[Any]:
+    with file.checking():
+        samples = json.loads(bytes(file.array("samples")))
+        return [sample if isinstance(sample, str) else tuple(sample) for sample in samples]
+
+
+def pack_known(tokens: list[Any], n_fields: int) -> dict[str, Any]:
+    """A CRF's table `tokens`. Dicts have none."""
+    hashes = atoms_of(tokens, n_fields)[:, 0] if n_fields else ()
+    return pack_values("tokens", hashes, np.full(len(hashes), KNOWN))
+
+
 def pack_rows(rows: Rows) -> dict[str, Any]:
     places = rows.keys << np.uint64(STATE_BITS) | rows.states.astype(np.uint64)
     places, scores = tally(places, rows.scores.astype(np.float64))

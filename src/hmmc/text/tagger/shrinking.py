@@ -12,7 +12,7 @@ from hmmc.text.counts import Counts, runs
 from hmmc.text.tables import build_table, table_entries
 from hmmc.text.tagger.estimation import estimate
 from hmmc.text.tagger.lexicon import BEGINS_PHRASE, TAG_SHIFT
-from hmmc.text.tagger.packing import ROW_BITS, pack_rows, pack_values, unpack_rows
+from hmmc.text.tagger.packing import ROW_BITS, pack_known, pack_rows, unpack_rows, unpack_samples
 
 _STEPS_PER_NAT = 16  # coarse scores make many short rows equal, and those are stored once
 
@@ -41,11 +41,12 @@ def crf_shrinker(file: ModelFile) -> Shrinker:
     # A phrase cannot match without its beginnings, so those stay longest.
     commonness = values % (1 << TAG_SHIFT) + (values & BEGINS_PHRASE) * (1 << TAG_SHIFT)
     best_words = np.argsort(-commonness, kind="stable")
+    commonest = pack_known(unpack_samples(file), file.settings["n_fields"])  # for the drift check
 
     def shrink(share: float) -> ModelFile:
         kept = best_words[: round(share * len(best_words))]
         arrays = pack_rows(rows.where(best_rows[: round(share * len(best_rows))]))
         arrays |= build_table("lexicon", keys[kept], values[kept], ROW_BITS)
-        return file.replace({}, arrays | pack_values("tokens"))
+        return file.replace({}, arrays | commonest)
 
     return shrink
