@@ -110,7 +110,8 @@ cdef inline void find_words(
             n_likely += bits & WORD == WORD
             n_kept += bits & PREFIX == PREFIX
             start.key = extend_key(start.key, work.chars[start.place + length])
-            prefetch(filter_cell(words.longer, start.key))
+        for i in range(n_kept):
+            prefetch(filter_cell(words.longer, growing[i].key))
         for i in range(n_fetched, n_likely):
             prefetch(words.entries + (spread(likely[i].key) >> words.shift))
         n_growing, n_fetched, filter = n_kept, n_likely, words.longer

@@ -106,6 +106,18 @@ cdef inline Py_ssize_t mark_whitespace(Work* work, Py_ssize_t start) noexcept no
 
 cdef inline Py_ssize_t mark_alphanumeric(Work* work, Py_ssize_t start) noexcept nogil:
     """The model places the ends of a word or a number, as in 2024年, but not those of an address."""
+    cdef const uint8_t* classes = work.classes
+    cdef uint8_t* marks = work.marks
+    cdef Py_ssize_t end = start + 1
+    while DIGIT <= classes[end] <= LETTER:
+        marks[end] = JOIN
+        end += 1
+    if classes[end] == SYMBOL:
+        end = mark_punctuated(work, start)
+    return mark_accents(work, end) if classes[end] >= MARK else end
+
+
+cdef Py_ssize_t mark_punctuated(Work* work, Py_ssize_t start) noexcept nogil:
     cdef const uint32_t* chars = work.chars + start
     # Punctuation continues a token only at the token's own width: the ， in 100，200 is a comma.
     cdef uint32_t width = FULL_WIDTH if 0xFF01 <= chars[0] <= 0xFF5E else 0
@@ -121,8 +133,6 @@ cdef inline Py_ssize_t mark_alphanumeric(Work* work, Py_ssize_t start) noexcept 
         # The model knows a comma as a break, and would misjudge the ends of 1,234 by it.
         if work.classes[i] == SYMBOL and i + 1 < start + length and fold(work.chars[i]) != c".":
             work.symbols[i] = work.symbols[i - 1]
-    if work.classes[start + length] >= MARK:
-        return mark_accents(work, start + length)
     return start + length
 
 

@@ -78,5 +78,5 @@ def _run(function: Any, analysis: Analysis, scores: NDArray[np.float32]) -> Any:
     return function(chain.start, chain.transitions, scores, analysis.lengths, log_end=chain.end)
 
 
-def _words(text: str, is_cut: NDArray[np.uint8]) -> list[str]:
+def _words(text: str, is_cut: NDArray[Any]) -> list[str]:
     return [text[start:end] for start, end in pairwise(np.flatnonzero(is_cut).tolist())]
