@@ -21,7 +21,7 @@ static __forceinline int lowest_bit(uint32_t bits) {
     return (int)index;
 }
 #else
-#define CYTHON_INLINE inline __attribute__((always_inline))
+#define CYTHON_INLINE inline __attribute__((always_inline, unused))
 #define prefetch __builtin_prefetch
 #define lowest_bit __builtin_ctz
 #endif

@@ -1,3 +1,5 @@
+# Without this, GCC warns of an unset variable in the C that Cython writes for a prange that raises.
+# distutils: define_macros=CYTHON_CLINE_IN_TRACEBACK_RUNTIME=1
 """Tags sentences, one at a time or in parallel."""
 
 from cpython.list cimport PyList_New, PyList_SET_ITEM

@@ -40,7 +40,7 @@ cdef class Tables:
         cdef uint32_t row = find(&self.model.rows, key)
         cdef double units = 0
         while True:
-            if self.model.entries[row] & (LAST_ENTRY - 1) in (state, BOUNDARY):
+            if self.model.entries[row] & <uint32_t>(LAST_ENTRY - 1) in (state, BOUNDARY):
                 units += <int16_t>(self.model.entries[row] >> 16)
             if self.model.entries[row] & LAST_ENTRY:
                 return units / UNITS_PER_NAT
