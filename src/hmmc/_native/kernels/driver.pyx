@@ -4,7 +4,7 @@ cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
-from cpython.pycapsule cimport PyCapsule_GetPointer
+from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.time cimport monotonic
 from cython.parallel cimport prange
@@ -175,6 +175,14 @@ cdef class Batch:
             kernels.write_scores(work)
         self.raise_if_stopped()
         return scores
+
+    def viterbi_work(self, Py_ssize_t max_steps):
+        """Space for hmmc.capi to decode one sequence at a time in. The batch owns it."""
+        (<int64_t*>self.job.offsets)[1] = self.job.n_steps = max_steps
+        cdef Plan plan = self.plan(VITERBI, 0)
+        cdef Work* work = new_work(&self.job, self.scorer, self.chain.lanes, self.arena)
+        take_rows(work, &plan, 1, self.arena)
+        return PyCapsule_New(work, "hmmc.Work", NULL)
 
     cdef new_table(self, Py_ssize_t n_columns):
         table = empty((self.job.n_steps, n_columns))
