@@ -2,13 +2,14 @@
 
 import gc
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from time import perf_counter
 from typing import Any
 
 HEADER = "| Case | Entrant | Time | Rate | hmmc's speed-up | Answer |\n|---|---|--:|--:|--:|---|"
 MIN_ROUND_SECONDS = 0.02
+LONG_SECONDS = 20  # a call this long needs no warm-up, and averages out the noise by itself
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,15 @@ class Result:
 
 
 def measure(case: Case, n_rounds: int) -> list[Result]:
-    """Each entrant's median time, after one untimed call that warms it up and gives its answer."""
-    verdicts = dict(zip(case.entrants, _check_answers(case), strict=True))
-    times: dict[str, list[float]] = {name: [] for name in case.entrants}
+    """Each entrant's median time, after a first call that warms it up and gives its answer."""
+    results = list(_first_calls(case))
+    times: dict[str, list[float]] = {result.entrant: [] for result in results}
     for _ in range(n_rounds):
-        for name, call in case.entrants.items():
-            times[name].append(_time(call))
-    return [Result(name, median(times[name]), *verdicts[name]) for name in case.entrants]
+        for result in results:
+            is_long = result.seconds > LONG_SECONDS
+            seconds = result.seconds if is_long else _time(case.entrants[result.entrant])
+            times[result.entrant].append(seconds)
+    return [replace(result, seconds=median(times[result.entrant])) for result in results]
 
 
 def table_rows(case: Case, results: list[Result]) -> Iterator[str]:
@@ -59,10 +62,12 @@ def table_rows(case: Case, results: list[Result]) -> Iterator[str]:
         yield f"| {' | '.join(cells)} |"
 
 
-def _check_answers(case: Case) -> Iterator[tuple[bool, str]]:
+def _first_calls(case: Case) -> Iterator[Result]:
     ours = None
-    for position, call in enumerate(case.entrants.values()):
+    for position, (name, call) in enumerate(case.entrants.items()):
+        start = perf_counter()
         answer = call()
+        seconds = perf_counter() - start
         remarks = [case.grade(answer)] if case.grade else []
         agrees = True
         if position == 0:
@@ -70,7 +75,7 @@ def _check_answers(case: Case) -> Iterator[tuple[bool, str]]:
         elif case.agree:
             agrees = bool(case.agree(ours, answer))
             remarks.append("same" if agrees else "DIFFERENT")
-        yield agrees, ", ".join(remarks)
+        yield Result(name, seconds, agrees, ", ".join(remarks))
 
 
 def _time(call: Callable[[], Any]) -> float:
