@@ -27,7 +27,7 @@ _MAX_SCORE = 32767 // 8  # so that no sum of a step's eight rows leaves 16 bits
 _NUMERALS = "0〇○零一二两兩三四五六七八九十百千万萬亿億"
 # In nats: the cost of gluing unknown punctuation to a neighbour, and the worth of a listed word.
 _GLUE_PENALTY = 12.0
-_EVIDENCE = 5.0
+_EVIDENCE = 3.0  # any more, and a large general list lowers F1 on held-out text
 # For each hint in work.pxd: the mask and value of the edges that it favours, and by how much.
 _HINTS = [(7, 0b101, 1), (15, 0b1001, 1.5), (15, 0b1000, 1), (15, 0, 0.5), (15, 0b0001, 1)]
 
