@@ -40,6 +40,8 @@ INSTRUCTION_SETS = {
     "avx2": (["-mavx2", "-mfma"], ["/arch:AVX2"]),
     "avx512": (["-mavx512f", "-mfma"], ["/arch:AVX512"]),
 }
+# Every process maps the support code, and no loop spends time in it.
+MODULE_FLAGS = INSTRUCTION_SETS | {"hmmc_runtime": (["-Os"], [])}
 IS_X86_64 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 # Fusing a * b + c is left to the source, so that no compiler changes a result.
 GCC_FLAGS = ["-O3", "-g0", "-ffp-contract=off"]
@@ -52,8 +54,8 @@ class BuildExtensions(build_ext):
         is_msvc = self.compiler.compiler_type == "msvc"
         common, openmp = MSVC_FLAGS if is_msvc else GCC_FLAGS, self.find_openmp(is_msvc)
         for extension in self.extensions:
-            cpu_flags = INSTRUCTION_SETS.get(extension.name.rpartition(".")[2], ([], []))[is_msvc]
-            extension.extra_compile_args = common + openmp.compile + cpu_flags
+            own_flags = MODULE_FLAGS.get(extension.name.rpartition(".")[2], ([], []))[is_msvc]
+            extension.extra_compile_args = common + openmp.compile + own_flags
             extension.extra_link_args = openmp.link
         super().build_extensions()
 

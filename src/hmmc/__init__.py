@@ -5,7 +5,8 @@ from __future__ import annotations
 from hmmc.errors import Error, InputError, InputTypeError, ModelFileError
 from hmmc.loading import load
 
-# Importing `typing` costs half a megabyte, so no module on the way to a first `cut` does.
+# A process with a 1 MB model must fit in 5 MB more than bare Python. `typing` would add 0.5 MB, and
+# `math`, `struct` and `importlib` 0.2 MB, so no module on the way to a first `cut` imports them.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any

@@ -28,6 +28,7 @@ _TYPE_CODES = {
     **{"I8": "b", "I16": "h", "I32": "i", "I64": "q"},
     **{"F32": "f", "F64": "d"},
 }
+_ITEM_SIZES = {dtype: int(dtype[1:]) // 8 for dtype in _TYPE_CODES}
 
 
 class _Array:
@@ -218,7 +219,7 @@ def _split(content: memoryview, name: str) -> tuple[dict[str, Any], memoryview]:
 def _locate(key: str, entry: Mapping[str, Any], body: memoryview, crc: int) -> _Array:
     start, end = entry["data_offsets"]
     shape = tuple(map(int, entry["shape"]))
-    item_size = memoryview(b"").cast(_TYPE_CODES[entry["dtype"]]).itemsize  # type: ignore[call-overload]
+    item_size = _ITEM_SIZES[entry["dtype"]]
     if end > len(body):
         raise ValueError(f"it is cut short inside {key!r}")
     if not 0 <= start <= end or start % item_size or end - start != reduce(mul, shape, item_size):
