@@ -94,6 +94,12 @@ def split_tag(tag: str) -> tuple[str, str]:
     return tag[0].upper(), tag[2:]
 
 
+def span_mark(tag: str) -> tuple[str | None, bool, bool]:
+    """The tag's label, or None outside spans, and whether it must open and must close its span."""
+    prefix, label = split_tag(tag)
+    return None if prefix == "O" else label, prefix in _OPENING, prefix in _CLOSING
+
+
 def recognise(sequences: Iterable[Sequence[str]]) -> Scheme | None:
     """The scheme of these sentences' tags, or None for tags that mark no spans."""
     moves: Counter[tuple[str | None, str | None]] = Counter()

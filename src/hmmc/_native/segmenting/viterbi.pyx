@@ -8,27 +8,13 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
+from hmmc._native.lanes cimport (
+    Floats, Shorts, floats_add, floats_greater, floats_high_twice, floats_load, floats_low_twice,
+    floats_max, floats_store, shorts_add, shorts_high, shorts_load, shorts_low,
+)
 from hmmc._native.segmenting.characters cimport SPACE
 from hmmc._native.segmenting.scorer cimport BLOCK, N_NARROW_TERMS, N_WIDE_TERMS, Terms, find_terms
 from hmmc._native.segmenting.work cimport CUT, FIXED, SPLIT
-
-
-cdef extern from "segmenting/lanes.h" nogil:
-    ctypedef struct Shorts:
-        pass
-    ctypedef struct Floats:
-        pass
-    Shorts shorts_load(const int16_t* values)
-    Shorts shorts_add(Shorts a, Shorts b)
-    Floats shorts_low(Shorts a)
-    Floats shorts_high(Shorts a)
-    Floats floats_load(const float* values)
-    void floats_store(float* values, Floats a)
-    Floats floats_add(Floats a, Floats b)
-    Floats floats_max(Floats a, Floats b)
-    Floats floats_low_twice(Floats a)
-    Floats floats_high_twice(Floats a)
-    uint32_t floats_greater(Floats a, Floats b)
 
 
 cdef struct EightStates:

@@ -2,23 +2,32 @@
 # distutils: define_macros=CYTHON_CLINE_IN_TRACEBACK_RUNTIME=1
 """Tags sentences, one at a time or in parallel."""
 
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from cython.parallel cimport prange
 from libc.stdint cimport uint8_t, uint16_t
 
 from hmmc._native.openmp cimport omp_get_thread_num
 from hmmc._native.tagging.atoms cimport items_of, tuple_item, tuple_length
 from hmmc._native.tagging.search cimport Search, Workspace, best_path
-from hmmc._native.tagging.tables cimport Tables
+from hmmc._native.tagging.tables cimport BOUNDARY, Tables
 from hmmc._native.threads cimport thread_count
 
 cdef enum:
     SHARD_TOKENS = 1024  # less work is not worth a thread, nor letting go of the GIL
     ROUND_TOKENS = 32 * SHARD_TOKENS  # for each thread, between looks for Ctrl-C
     MAX_THREADS = 256
+    N_KEPT_CHARACTERS = 0x10000
+
+cdef PyObject* kept_characters[N_KEPT_CHARACTERS]  # guarded by the GIL
+
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(PyObject* container)
 
 
 cdef class Decoder:
@@ -37,27 +46,45 @@ cdef class Decoder:
             raise ValueError("its tags do not match its states")
 
     def tag(self, tokens, bytes allowed=None):
-        cdef uint16_t short_path[SHARD_TOKENS]
-        cdef uint16_t* path = short_path
-        cdef Workspace workspace = self.borrow()
-        cdef const uint8_t* mask
-        cdef PyObject** items
-        cdef Py_ssize_t n_tokens
-        try:
-            sentence = self.sentence(workspace, tokens)
-            items, n_tokens = items_of(<PyObject*>sentence), len(sentence)
-            mask = workspace.allowed_states(allowed, n_tokens)
-            if n_tokens <= SHARD_TOKENS:
-                best_path(&workspace.search, items, n_tokens, mask, path)
+        cdef bytes path = self.path_of(tokens, allowed)
+        return self.names(states_in(path), len(path) // 2)
+
+    def pairs(self, list pieces not None, str space_tag):
+        """Each piece of a text with its tag. Whitespace is no token."""
+        cdef list words = [piece for piece in pieces if not is_space(piece)]
+        cdef bytes path = self.path_of(words, None)
+        cdef const uint16_t* state = states_in(path)
+        cdef list pairs = PyList_New(len(pieces))
+        cdef Py_ssize_t i
+        for i, piece in enumerate(pieces):
+            if is_space(piece):
+                pair = piece, space_tag
             else:
-                path = <uint16_t*>allocate(n_tokens * sizeof(uint16_t))
-                with nogil:
-                    best_path(&workspace.search, items, n_tokens, mask, path)
-            return self.names(path, n_tokens)
-        finally:
-            self.idle.append(workspace)
-            if path != short_path:
-                PyMem_Free(path)
+                pair = piece, self.tags[state[0]]
+                state += 1
+            PyObject_GC_UnTrack(<PyObject*>pair)  # two strings are in no cycle
+            Py_INCREF(pair)
+            PyList_SET_ITEM(pairs, i, pair)
+        return pairs
+
+    def spans(self, tokens, tuple marks not None):
+        """(label, start, end). Each state's mark is (label or None, opens, closes)."""
+        cdef bytes path = self.path_of(tokens, None)
+        cdef const uint16_t* states = states_in(path)
+        cdef Py_ssize_t end, start = 0, n_tokens = len(path) // 2
+        cdef list spans = []
+        if len(marks) != len(self.tags):
+            raise ValueError("the marks do not match the states")
+        for end in range(1, n_tokens + 1):
+            label, _, closes = marks[states[end - 1]]
+            if label is None:
+                start = end
+                continue
+            next_label, opens, _ = marks[states[end] if end < n_tokens else BOUNDARY]
+            if closes or opens or next_label != label:
+                spans.append((label, start, end))
+                start = end
+        return spans
 
     def tag_batch(self, sentences, n_threads):
         cdef int most_threads = thread_count(n_threads, MAX_THREADS)
@@ -74,7 +101,8 @@ cdef class Decoder:
                     taken, n_tokens = [], 0
             return answers + self.tag_round(tuple(taken), n_tokens, workspaces, most_threads)
         finally:
-            self.idle += reversed(workspaces)
+            for workspace in reversed(workspaces):
+                self.give_back(workspace)
 
     cdef list tag_round(self, tuple sentences, Py_ssize_t n_tokens, list workspaces, int n_threads):
         cdef Py_ssize_t i, n_sentences = len(sentences)
@@ -103,6 +131,28 @@ cdef class Decoder:
         finally:
             PyMem_Free(paths)
 
+    cdef bytes path_of(self, tokens, bytes allowed):
+        """The best path's states, as uint16."""
+        cdef Workspace workspace = self.borrow()
+        cdef tuple sentence = self.sentence(workspace, tokens)
+        cdef PyObject** items = items_of(<PyObject*>sentence)
+        cdef Py_ssize_t n_tokens = len(sentence)
+        cdef const uint8_t* mask = workspace.allowed_states(allowed, n_tokens)
+        cdef bytes path = PyBytes_FromStringAndSize(NULL, n_tokens * sizeof(uint16_t))
+        cdef uint16_t* states = states_in(path)
+        if n_tokens <= SHARD_TOKENS:
+            best_path(&workspace.search, items, n_tokens, mask, states)
+        else:
+            with nogil:
+                best_path(&workspace.search, items, n_tokens, mask, states)
+        self.give_back(workspace)
+        return path
+
+    cdef int give_back(self, Workspace workspace) except -1:
+        workspace.release_excess()
+        self.idle.append(workspace)
+        return 0
+
     cdef Workspace borrow(self):
         """The GIL makes this atomic, so that threads can share a decoder."""
         return self.idle.pop() if self.idle else Workspace(self.tables, *self.pruning)
@@ -124,6 +174,34 @@ cdef class Decoder:
             Py_INCREF(name)
             PyList_SET_ITEM(names, i, name)
         return names
+
+
+def characters_of(str text not None):
+    """tuple(text), without making a str for each character."""
+    cdef Py_ssize_t i, length = len(text)
+    cdef tuple characters = PyTuple_New(length)
+    cdef Py_UCS4 code
+    for i in range(length):
+        code = text[i]
+        if code >= N_KEPT_CHARACTERS:
+            character = text[i:i + 1]
+        elif kept_characters[<int>code]:
+            character = <object>kept_characters[<int>code]
+        else:
+            character = text[i:i + 1]
+            Py_INCREF(character)
+            kept_characters[<int>code] = <PyObject*>character
+        Py_INCREF(character)
+        PyTuple_SET_ITEM(characters, i, character)
+    return characters
+
+
+cdef inline bint is_space(str piece) except -1:
+    return len(piece) > 0 and (<Py_UCS4>piece[0]).isspace() and piece.isspace()
+
+
+cdef inline uint16_t* states_in(bytes path) noexcept:
+    return <uint16_t*>PyBytes_AS_STRING(path)
 
 
 cdef void* allocate(size_t n_bytes) except NULL:

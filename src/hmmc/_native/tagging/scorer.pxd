@@ -1,13 +1,16 @@
 from cpython.object cimport PyObject
+from libc.float cimport FLT_MAX
+from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t, uint64_t
 
+from hmmc._native.lanes cimport Floats, floats_load, floats_max, floats_repeat, floats_store
+from hmmc._native.tagging.lookups cimport Queue
 from hmmc._native.tagging.tables cimport (
-    MATCHES, MAX_TEMPLATES, N_KINDS, PAIR, REACH, Model, key_of,
+    BLOCK, MATCHES, MAX_TEMPLATES, N_KINDS, N_MATCHES, PAIR, REACH, Model, key_of,
 )
 
 
 cdef enum:
-    BLOCK = 64  # tokens looked up together, so that their cache misses overlap
     SHORTLIST = 5
 
 
@@ -21,12 +24,14 @@ cdef struct Choice:
 cdef struct Record:
     float constant  # a score for every state alike
     int n_likely  # 0 if the likely states are too many, or depend on the neighbours
-    Choice likely[SHORTLIST]
+    Choice likely[SHORTLIST]  # in order of state
 
 
 cdef struct Scorer:
     const Model* model
-    float margin
+    float beam
+    Queue queue
+    int* chosen  # room for every state
     # Records are worked out once and remembered, as most of any text is a few thousand words.
     void* memory
     char* records
@@ -34,34 +39,69 @@ cdef struct Scorer:
     Py_ssize_t record_size
     Py_ssize_t n_records
     Py_ssize_t capacity
-    # The block in hand.
+    # The block in hand. Step i has the record block[i + REACH].
     Record* block[BLOCK + 2 * REACH]
-    uint64_t matches[BLOCK][3]
+    uint64_t matches[BLOCK * N_MATCHES]
+    const float* scores[BLOCK]  # the sum of each step's rows, less the record's constant
+    float* sums
     # The step in hand.
     const uint64_t* window[MATCHES + 1]
     uint64_t keys[N_KINDS][MAX_TEMPLATES]
-    float* sums
-    Choice* chosen
 
 
-cdef struct Step:
-    const float* scores  # for each state
-    float constant
-    const Choice* likely  # the states within the margin of the best, ascending
-    int n_likely
-
-
-cdef int open_scorer(Scorer* scorer, const Model* model, float margin) except -1
+cdef int open_scorer(Scorer* scorer, const Model* model, float beam) except -1
 cdef void close_scorer(Scorer* scorer) noexcept
-cdef Step score_step(
-    Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t position
+cdef void load_block(
+    Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t start
 ) noexcept nogil
-cdef void choose_all(Scorer* scorer, Step* step) noexcept nogil
 
 
-cdef inline void make_cell_keys(Scorer* scorer) noexcept nogil:
-    """For the step in hand."""
+cdef inline int step_at(
+    Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t position
+) noexcept nogil:
+    """The position's step in the block. Positions come in order, from 0 to n_tokens, the end."""
+    cdef int step = <size_t>position % BLOCK
+    if step == 0:
+        load_block(scorer, tokens, n_tokens, position)
+    return step
+
+
+cdef inline uint64_t* atoms_of(const Record* record) noexcept nogil:
+    return <uint64_t*>(record + 1)
+
+
+cdef inline void move_window(Scorer* scorer, int step) noexcept nogil:
+    cdef int i
+    for i in range(2 * REACH + 1):
+        scorer.window[i] = atoms_of(scorer.block[step + i])
+    scorer.window[MATCHES] = scorer.matches + step * N_MATCHES
+
+
+cdef inline void make_cell_keys(Scorer* scorer, int step) noexcept nogil:
     cdef int kind, i
+    move_window(scorer, step)
     for kind in range(PAIR, N_KINDS):
         for i in range(scorer.model.n_templates[kind]):
             scorer.keys[kind][i] = key_of(&scorer.model.templates[kind][i], scorer.window)
+
+
+cdef inline float highest(const float* scores, int width) noexcept nogil:
+    cdef Floats best = floats_repeat(-INFINITY)
+    cdef float lanes[4]
+    cdef int i
+    for i in range(0, width, 4):
+        best = floats_max(best, floats_load(scores + i))
+    floats_store(lanes, best)
+    return max(max(lanes[0], lanes[1]), max(lanes[2], lanes[3]))
+
+
+cdef inline int choose(Scorer* scorer, const float* scores, float best) noexcept nogil:
+    """List in `chosen` the possible states within the beam of the best."""
+    cdef float floor = max(best - scorer.beam, -FLT_MAX)
+    cdef int* chosen = scorer.chosen
+    cdef int state, n_states = scorer.model.n_states
+    cdef Py_ssize_t n_chosen = 0
+    for state in range(n_states):
+        chosen[n_chosen] = state
+        n_chosen += scores[state] >= floor
+    return <int>n_chosen

@@ -1,28 +1,30 @@
-"""Scores each step of a sentence: a sum of rows for every state, and the keys of its cells."""
+"""Scores the steps of a sentence, a block at a time: a sum of rows for every state."""
 
-from libc.math cimport INFINITY
 from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy, memset
 
-from hmmc._native.table cimport find_slot, prefetch, slot_value
+from hmmc._native.lanes cimport floats_add
+from hmmc._native.table cimport prefetch
 from hmmc._native.tagging.atoms cimport (
     GROUP, LISTED_COUNT, LISTED_TAG, SYMBOL, TOKEN, WORD, absorb, chain, describe, float_value,
-    hash_text, hash_token, hash_word, tuple_item, tuple_length, word_of,
+    hash_text, hash_token, tuple_item, tuple_length,
 )
+from hmmc._native.tagging.lookups cimport enqueue, flush
+from hmmc._native.tagging.phrases cimport match_phrases
 from hmmc._native.tagging.tables cimport (
-    BEGINS_PHRASE, BOUNDARY, FREQUENT, HINT, OWN, ROW_BITS, WINDOW, Template, add_row, find, key_of,
+    BOUNDARY, FREQUENT, HINT, OWN, TAG_SHIFT, WINDOW, Template, add_row, find,
 )
 
 cdef enum:
     MEMORY = 32 << 20  # for records, of which only the part in use is ever touched
     CACHE_LINE = 64
     INDEX_BITS = 17
-    LONGEST_MATCH = 6  # longer matches count as this long
 
 
-cdef int open_scorer(Scorer* scorer, const Model* model, float margin) except -1:
+cdef int open_scorer(Scorer* scorer, const Model* model, float beam) except -1:
     """`scorer` is all zeros, and must be closed even if this fails."""
-    scorer.model, scorer.margin = model, margin
+    scorer.model, scorer.beam = model, beam
+    scorer.queue.model = model
     scorer.record_size = whole_lines(
         sizeof(Record) + model.n_atoms * sizeof(uint64_t)
         + (2 * model.reach + 1) * model.width * sizeof(float)
@@ -31,11 +33,12 @@ cdef int open_scorer(Scorer* scorer, const Model* model, float margin) except -1
     scorer.memory = malloc(scorer.capacity * scorer.record_size + CACHE_LINE)
     scorer.records = <char*>whole_lines(<size_t>scorer.memory)
     scorer.index = <uint32_t*>calloc(1 << INDEX_BITS, sizeof(uint32_t))
-    scorer.sums = <float*>malloc(model.width * sizeof(float))
-    scorer.chosen = <Choice*>malloc(model.width * sizeof(Choice))
+    scorer.sums = <float*>malloc(BLOCK * model.width * sizeof(float))
+    scorer.chosen = <int*>malloc(model.width * sizeof(int))
     if not (scorer.memory and scorer.index and scorer.sums and scorer.chosen):
         raise MemoryError()
     add_record(scorer, NULL)  # number 0 stands for the space around a sentence
+    finish_records(scorer, 0)
     return 0
 
 
@@ -50,41 +53,24 @@ cdef void close_scorer(Scorer* scorer) noexcept:
     free(scorer.chosen)
 
 
-cdef Step score_step(
-    Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t position
+cdef void load_block(
+    Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t start
 ) noexcept nogil:
-    """Positions come in order from 0. The last, n_tokens, can only take BOUNDARY."""
     cdef const Model* model = scorer.model
-    cdef int i, slot = <size_t>position % BLOCK
-    cdef Step step
-    if slot == 0:
-        load_block(scorer, tokens, n_tokens, position)
-    cdef Record** records = &scorer.block[slot]
-    for i in range(2 * REACH + 1):
-        scorer.window[i] = atoms_of(records[i])
-    scorer.window[MATCHES] = scorer.matches[slot]
-    step.constant = records[REACH].constant
-    step.likely, step.n_likely = records[REACH].likely, records[REACH].n_likely
-    step.scores = row_of(model, records[REACH], REACH)
-    if position == n_tokens:
-        scorer.chosen[0] = Choice(BOUNDARY, 0)
-        step.likely, step.n_likely, step.constant = scorer.chosen, 1, 0
-    elif not step.n_likely:
-        add_context(scorer, records)
-        step.scores, step.likely = scorer.sums, scorer.chosen
-        step.n_likely = choose(scorer, scorer.sums)
-    return step
+    cdef int step, n_steps = <int>min(n_tokens - start, BLOCK)
+    find_records(scorer, tokens, n_tokens, start)
+    if model.longest_phrase > 1:
+        match_phrases(model, tokens, n_tokens, start, scorer.matches)
+    for step in range(n_steps):
+        if sees_neighbours(model):
+            scorer.scores[step] = add_context(scorer, step)
+        else:
+            scorer.scores[step] = row_of(model, scorer.block[step + REACH], REACH)
+    flush(&scorer.queue)
 
 
-cdef void choose_all(Scorer* scorer, Step* step) noexcept nogil:
-    cdef int state
-    for state in range(1, scorer.model.n_states):
-        scorer.chosen[state - 1] = Choice(state, step.scores[state])
-    step.likely, step.n_likely = scorer.chosen, scorer.model.n_states - 1
-
-
-cdef inline uint64_t* atoms_of(Record* record) noexcept nogil:
-    return <uint64_t*>(record + 1)
+cdef inline bint sees_neighbours(const Model* model) noexcept nogil:
+    return model.reach or model.n_templates[WINDOW]
 
 
 cdef inline float* row_of(const Model* model, Record* record, int source) noexcept nogil:
@@ -96,44 +82,29 @@ cdef inline Record* record_at(Scorer* scorer, Py_ssize_t number) noexcept nogil:
     return <Record*>(scorer.records + number * scorer.record_size)
 
 
-cdef inline void add_context(Scorer* scorer, Record** records) noexcept nogil:
+cdef inline float* add_context(Scorer* scorer, int step) noexcept nogil:
     cdef const Model* model = scorer.model
-    cdef const uint64_t* slots[MAX_TEMPLATES]
-    cdef uint64_t* keys = scorer.keys[WINDOW]
     cdef const float* rows[2 * REACH + 1]
-    cdef float* sums = scorer.sums
-    cdef int i, source
-    for i in range(model.n_templates[WINDOW]):
-        keys[i] = key_of(&model.templates[WINDOW][i], scorer.window) >> ROW_BITS
-        slots[i] = find_slot(&model.rows, keys[i])
-        prefetch(slots[i])
-    if model.reach == REACH:
+    cdef int i, source, width = model.width
+    cdef float* sums = scorer.sums + step * width
+    cdef Floats total
+    if model.reach:
         for source in range(2 * REACH + 1):
-            rows[source] = row_of(model, records[source], source)
-        for i in range(model.width):
-            sums[i] = rows[0][i] + rows[1][i] + rows[2][i] + rows[3][i] + rows[4][i]
+            rows[source] = row_of(model, scorer.block[step + source], source)
+        for i in range(0, width, 4):
+            total = floats_load(rows[0] + i)
+            for source in range(1, 2 * REACH + 1):
+                total = floats_add(total, floats_load(rows[source] + i))
+            floats_store(sums + i, total)
     else:
-        memcpy(sums, row_of(model, records[REACH], REACH), model.width * sizeof(float))
+        memcpy(sums, row_of(model, scorer.block[step + REACH], REACH), width * sizeof(float))
+    move_window(scorer, step)
     for i in range(model.n_templates[WINDOW]):
-        add_row(model, slot_value(&model.rows, slots[i][0], keys[i]), 1, sums)
+        enqueue(&scorer.queue, key_of(&model.templates[WINDOW][i], scorer.window), 1, sums)
+    return sums
 
 
-cdef inline int choose(Scorer* scorer, const float* scores) noexcept nogil:
-    """List in `chosen` the states within the margin of the best."""
-    cdef float[4] best = [-INFINITY, -INFINITY, -INFINITY, -INFINITY]
-    cdef Choice* chosen = scorer.chosen
-    cdef int i, lane, n_chosen = 0
-    for i in range(0, scorer.model.width, 4):
-        for lane in range(4):
-            best[lane] = max(best[lane], scores[i + lane])
-    cdef float floor = max(max(best[0], best[1]), max(best[2], best[3])) - scorer.margin
-    for i in range(1, scorer.model.n_states):
-        chosen[n_chosen] = Choice(i, scores[i])
-        n_chosen += scores[i] >= floor
-    return n_chosen
-
-
-cdef void load_block(
+cdef void find_records(
     Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t start
 ) noexcept nogil:
     cdef uint64_t hashes[BLOCK + 2 * REACH]
@@ -142,21 +113,27 @@ cdef void load_block(
     if scorer.n_records + BLOCK + 2 * REACH > scorer.capacity:
         memset(scorer.index, 0, sizeof(uint32_t) << INDEX_BITS)
         scorer.n_records = 1
+    cdef Py_ssize_t first_new = scorer.n_records
     for i in range(min(n_tokens - start + 1, BLOCK) + 2 * REACH):
         scorer.block[i] = record_at(scorer, 0)
-    if not scorer.model.n_fields:
+    if scorer.model.n_fields:
+        for i in range(first, end):
+            hashes[i - origin] = hash_token(tokens[i])
+            prefetch(scorer.index + (hashes[i - origin] >> (64 - INDEX_BITS)))
+        for i in range(first, end):
+            prefetch_record(scorer, scorer.index[hashes[i - origin] >> (64 - INDEX_BITS)])
+        for i in range(first, end):
+            scorer.block[i - origin] = recall(scorer, tokens[i], hashes[i - origin])
+    else:
         for i in range(first, end):
             scorer.block[i - origin] = add_record(scorer, tokens[i])
-        return
-    for i in range(first, end):
-        hashes[i - origin] = hash_token(tokens[i])
-        prefetch(scorer.index + (hashes[i - origin] >> (64 - INDEX_BITS)))
-    for i in range(first, end):
-        prefetch(record_at(scorer, scorer.index[hashes[i - origin] >> (64 - INDEX_BITS)]))
-    for i in range(first, end):
-        scorer.block[i - origin] = recall(scorer, tokens[i], hashes[i - origin])
-    if scorer.model.longest_phrase > 1:
-        match_phrases(scorer, tokens, n_tokens, start)
+    finish_records(scorer, first_new)
+
+
+cdef inline void prefetch_record(Scorer* scorer, Py_ssize_t number) noexcept nogil:
+    cdef Py_ssize_t offset, n_bytes = scorer.record_size if scorer.model.reach else CACHE_LINE
+    for offset in range(0, n_bytes, 64):
+        prefetch(<char*>record_at(scorer, number) + offset)
 
 
 cdef inline Record* recall(Scorer* scorer, PyObject* token, uint64_t hashed) noexcept nogil:
@@ -175,106 +152,86 @@ cdef inline Record* recall(Scorer* scorer, PyObject* token, uint64_t hashed) noe
 
 
 cdef Record* add_record(Scorer* scorer, PyObject* token) noexcept nogil:
+    """Its rows are not there until `finish_records`."""
     cdef const Model* model = scorer.model
     cdef Record* record = record_at(scorer, scorer.n_records)
-    cdef float* scores = row_of(model, record, REACH)
-    cdef uint32_t familiarity = 0
-    cdef int state
+    cdef const Template* template
+    cdef bint is_known = False
+    cdef int i
     scorer.n_records += 1
     memset(record, 0, scorer.record_size)
     if token and model.n_fields:
-        familiarity = fill_atoms(model, token, atoms_of(record))
+        is_known = fill_atoms(model, token, atoms_of(record))
     elif token:
-        add_user_features(model, token, scores)
-    add_own_rows(model, record, familiarity != 0)
-    record.constant, scores[BOUNDARY] = scores[BOUNDARY], -INFINITY
-    for state in range(model.n_states, model.width):
-        scores[state] = -INFINITY
-    if not model.reach and not model.n_templates[WINDOW]:
-        shortlist(scorer, record)
+        add_user_features(scorer, token, row_of(model, record, REACH))
+    show_alone(scorer, record)
+    for i in range(model.n_templates[OWN]):
+        template = &model.templates[OWN][i]
+        if not (is_known and template.skips_known):
+            enqueue(
+                &scorer.queue, key_of(template, scorer.window), 1,
+                row_of(model, record, template.sources[0]),
+            )
     return record
+
+
+cdef inline void show_alone(Scorer* scorer, Record* record) noexcept nogil:
+    """A template of one token finds this one, wherever it looks."""
+    cdef int i
+    for i in range(2 * REACH + 1):
+        scorer.window[i] = atoms_of(record)
+
+
+cdef void finish_records(Scorer* scorer, Py_ssize_t first) noexcept nogil:
+    cdef const Model* model = scorer.model
+    cdef Py_ssize_t number, state
+    cdef Record* record
+    cdef float* scores
+    flush(&scorer.queue)
+    for number in range(first, scorer.n_records):
+        record = record_at(scorer, number)
+        scores = row_of(model, record, REACH)
+        record.constant, scores[BOUNDARY] = scores[BOUNDARY], -INFINITY
+        for state in range(model.n_states, model.width):
+            scores[state] = -INFINITY
+        if model.has_cells and not sees_neighbours(model):
+            shortlist(scorer, record)
 
 
 cdef void shortlist(Scorer* scorer, Record* record) noexcept nogil:
     """Choose the likely states for good, in a model whose rows ignore the neighbours."""
     cdef const Model* model = scorer.model
-    cdef const uint64_t* window[2 * REACH + 1]
     cdef const float* scores = row_of(model, record, REACH)
+    cdef uint64_t key
     cdef int i, n_likely
-    for i in range(2 * REACH + 1):
-        window[i] = atoms_of(record)
+    show_alone(scorer, record)
     memcpy(scorer.sums, scores, model.width * sizeof(float))
     for i in range(model.n_templates[HINT]):
-        add_row(model, find(&model.rows, key_of(&model.templates[HINT][i], window)), 1, scorer.sums)
-    n_likely = choose(scorer, scorer.sums)
+        key = key_of(&model.templates[HINT][i], scorer.window)
+        add_row(model, find(&model.rows, key), 1, scorer.sums)
+    n_likely = choose(scorer, scorer.sums, highest(scorer.sums, model.width))
     record.n_likely = n_likely if n_likely <= SHORTLIST else 0
     for i in range(record.n_likely):
-        record.likely[i] = Choice(scorer.chosen[i].state, scores[scorer.chosen[i].state])
+        record.likely[i] = Choice(scorer.chosen[i], scores[scorer.chosen[i]])
 
 
-cdef uint32_t fill_atoms(const Model* model, PyObject* token, uint64_t* atoms) noexcept nogil:
-    """Returns the token's value in `tokens`."""
+cdef bint fill_atoms(const Model* model, PyObject* token, uint64_t* atoms) noexcept nogil:
+    """Returns whether training saw the token."""
     describe(token, atoms)
     cdef uint32_t familiarity = find(&model.tokens, atoms[TOKEN])
     cdef uint32_t listed = find(&model.lexicon, chain(0, atoms[WORD]))
     atoms[SYMBOL] = atoms[TOKEN] if familiarity & FREQUENT else atoms[GROUP]
-    atoms[LISTED_TAG], atoms[LISTED_COUNT] = absorb(0, listed >> 5), absorb(1, listed >> 1 & 15)
-    return familiarity
+    atoms[LISTED_TAG] = absorb(0, listed >> TAG_SHIFT)
+    atoms[LISTED_COUNT] = absorb(1, listed % (1 << TAG_SHIFT) >> 1)
+    return familiarity != 0
 
 
-cdef void add_own_rows(const Model* model, Record* record, bint is_known) noexcept nogil:
-    cdef const uint64_t* window[2 * REACH + 1]
-    cdef uint32_t rows[MAX_TEMPLATES]
-    cdef const Template* templates = model.templates[OWN]
-    cdef int i
-    for i in range(2 * REACH + 1):
-        window[i] = atoms_of(record)
-    for i in range(model.n_templates[OWN]):
-        rows[i] = find(&model.rows, key_of(&templates[i], window))
-        prefetch(model.entries + rows[i])
-    for i in range(model.n_templates[OWN]):
-        if not (is_known and templates[i].skips_known):
-            add_row(model, rows[i], 1, row_of(model, record, templates[i].sources[0]))
-
-
-cdef void add_user_features(const Model* model, PyObject* pairs, float* scores) noexcept nogil:
+cdef void add_user_features(Scorer* scorer, PyObject* pairs, float* scores) noexcept nogil:
     cdef PyObject* pair
     cdef Py_ssize_t i
     for i in range(tuple_length(pairs)):
         pair = tuple_item(pairs, i)
-        add_row(
-            model, find(&model.rows, hash_text(0, tuple_item(pair, 0))),
+        enqueue(
+            &scorer.queue, hash_text(0, tuple_item(pair, 0)),
             <float>float_value(tuple_item(pair, 1)), scores,
         )
-
-
-cdef void match_phrases(
-    Scorer* scorer, PyObject** tokens, Py_ssize_t n_tokens, Py_ssize_t start
-) noexcept nogil:
-    """Note the longest listed phrase that starts at, passes through and ends at each token."""
-    cdef const Model* model = scorer.model
-    cdef Py_ssize_t first, last, i, end = min(start + BLOCK, n_tokens)
-    cdef uint64_t key, match
-    cdef uint64_t* noted
-    cdef uint32_t listed
-    memset(scorer.matches, 0, min(n_tokens - start + 1, BLOCK) * sizeof(scorer.matches[0]))
-    for first in range(max(0, start - model.longest_phrase + 1), end):
-        key = chain(0, word_at(scorer, tokens, start, first))
-        for last in range(first + 1, min(first + model.longest_phrase, n_tokens)):
-            key = chain(key, word_at(scorer, tokens, start, last))
-            listed = find(&model.lexicon, key)
-            if listed >> 5:
-                match = <uint64_t>min(last - first + 1, LONGEST_MATCH) << ROW_BITS | listed >> 5
-                for i in range(max(first, start), min(last + 1, end)):
-                    noted = &scorer.matches[i - start][(i > first) + (i == last)]
-                    noted[0] = max(noted[0], match)
-            if not listed & BEGINS_PHRASE:
-                break
-
-
-cdef inline uint64_t word_at(
-    Scorer* scorer, PyObject** tokens, Py_ssize_t start, Py_ssize_t position
-) noexcept nogil:
-    if start <= position < start + BLOCK:
-        return atoms_of(scorer.block[position - start + REACH])[WORD]
-    return hash_word(word_of(tokens[position]))

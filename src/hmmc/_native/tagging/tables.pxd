@@ -10,6 +10,9 @@ from hmmc._native.tagging.atoms cimport chain
 cdef enum:
     REACH = 2  # how far to each side a template sees
     MATCHES = 2 * REACH + 1  # the source, after the window's tokens, of the lexicon's matches
+    N_MATCHES = 3  # the phrases that start at, pass through and end at a token
+    MAX_PHRASE = 64
+    BLOCK = 64  # tokens looked up together, so that their cache misses overlap
     MAX_PARTS = 3
     MAX_TEMPLATES = 128  # of each kind
     STATE_BITS = 11
@@ -25,7 +28,8 @@ cdef enum:  # the values of `tokens`
     KNOWN = 1
     FREQUENT = 2
 
-cdef enum:  # a value of `lexicon` is tag << 5 | count class << 1 | BEGINS_PHRASE
+cdef enum:  # a value of `lexicon` is tag << TAG_SHIFT | count class << 1 | BEGINS_PHRASE
+    TAG_SHIFT = 5
     BEGINS_PHRASE = 1
 
 cdef enum:  # the kinds of template, by what they look at
@@ -54,7 +58,7 @@ cdef struct Model:
     Table rows
     Table cells
     const uint32_t* entries
-    const float* transitions  # (n_states, n_states)
+    const float* transitions  # (n_states, width)
     Template templates[N_KINDS][MAX_TEMPLATES]
     int n_templates[N_KINDS]
     int n_states
@@ -64,6 +68,7 @@ cdef struct Model:
     int n_atoms
     int reach  # REACH if an OWN template scores a neighbour, and otherwise 0
     int longest_phrase
+    bint has_cells  # without any, a move scores its transition and no more
 
 
 cdef class Tables:
@@ -85,7 +90,7 @@ cdef inline uint32_t find(const Table* table, uint64_t key) noexcept nogil:
 
 
 cdef inline float transition(const Model* model, int previous, int state) noexcept nogil:
-    return model.transitions[previous * model.n_states + state]
+    return model.transitions[previous * model.width + state]
 
 
 cdef inline int cell(const Model* model, uint64_t key, uint64_t states) noexcept nogil:

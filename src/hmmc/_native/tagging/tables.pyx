@@ -7,7 +7,7 @@ from hmmc._native.table cimport open_table
 from hmmc._native.tagging.atoms cimport FIELD, hash_token, is_token
 
 cdef int MAX_FIELDS = 1024
-cdef int MAX_PHRASE = 64
+cdef float LARGEST_TRANSITION = 1e9
 
 
 cdef class Tables:
@@ -18,13 +18,15 @@ cdef class Tables:
     ):
         if not (1 < n_states <= 1 << STATE_BITS and 1 <= order <= 2):
             raise ValueError("its states are impossible")
-        if not (0 <= n_fields <= MAX_FIELDS and 0 <= longest_phrase <= MAX_PHRASE * n_fields):
+        if not (0 <= n_fields <= MAX_FIELDS and 0 <= longest_phrase <= MAX_PHRASE * (n_fields > 0)):
             raise ValueError("its tokens are impossible")
         self.model.n_states, self.model.width = n_states, (n_states + 3) // 4 * 4
         self.model.order, self.model.longest_phrase = order, longest_phrase
         self.model.n_fields, self.model.n_atoms = n_fields, FIELD + max(n_fields, 1) - 1
+        self.model.has_cells = order == 2
         self.arrays = []
         open_arrays(self, array)
+        open_transitions(self, array("transitions"))
         for template in templates:
             add_template(&self.model, self.n_templates, template)
             self.n_templates += 1
@@ -56,24 +58,40 @@ cdef class Tables:
 cdef int open_arrays(Tables tables, array) except -1:
     cdef Model* model = &tables.model
     cdef const uint32_t[::1] entries = array("entries")
-    cdef const float[::1] transitions = array("transitions")
     cdef Py_ssize_t i, n_entries = entries.shape[0]
-    tables.arrays += [entries, transitions]
+    tables.arrays.append(entries)
     if not n_entries or not entries[n_entries - 1] & LAST_ENTRY:
         raise ValueError("its last row has no end")
     for i in range(n_entries):
         if <int>(entries[i] & (LAST_ENTRY - 1)) >= model.n_states:
             raise ValueError("a row scores a state that does not exist")
-    if transitions.shape[0] != model.n_states * model.n_states:
-        raise ValueError("its transitions have the wrong size")
-    for i in range(transitions.shape[0]):
-        if not transitions[i] < INFINITY:
-            raise ValueError("a transition is not a number")
-    model.entries, model.transitions = &entries[0], &transitions[0]
+    model.entries = &entries[0]
     open_named(tables, array, "tokens", &model.tokens, ROW_BITS, 1 << ROW_BITS)
     open_named(tables, array, "lexicon", &model.lexicon, ROW_BITS, 1 << ROW_BITS)
     open_named(tables, array, "rows", &model.rows, ROW_BITS, n_entries)
     return open_named(tables, array, "cells", &model.cells, CELL_BITS, 1 << CELL_BITS)
+
+
+cdef int open_transitions(Tables tables, const float[::1] stored) except -1:
+    """Pads each row to the model's width."""
+    cdef int before, after, n_states = tables.model.n_states, width = tables.model.width
+    if stored.shape[0] != n_states * n_states:
+        raise ValueError("its transitions have the wrong size")
+    memory = bytearray(n_states * width * sizeof(float))
+    cdef float* padded = <float*><char*>memory
+    for before in range(n_states):
+        for after in range(n_states):
+            padded[before * width + after] = stored[before * n_states + after]
+            if not is_possible(stored[before * n_states + after]):
+                raise ValueError("a transition is too large, or not a number")
+    tables.arrays.append(memory)
+    tables.model.transitions = padded
+    return 0
+
+
+cdef bint is_possible(float score) noexcept:
+    """Sums of these cannot overflow."""
+    return -LARGEST_TRANSITION < score < LARGEST_TRANSITION or score == -INFINITY
 
 
 cdef int open_named(
@@ -97,10 +115,11 @@ cdef int add_template(Model* model, int number, given) except -1:
     for i, (source, atom) in enumerate(parts):
         if not (0 <= source <= MATCHES - (kind < WINDOW) and 0 <= atom < model.n_atoms):
             raise ValueError(f"the template {given.name!r} looks at nothing")
-        if source == MATCHES and atom > 2:
+        if source == MATCHES and atom >= N_MATCHES:
             raise ValueError(f"the template {given.name!r} looks at no match")
         template.sources[i], template.atoms[i] = source, atom
     if kind == OWN and template.sources[0] != REACH:
         model.reach = REACH
+    model.has_cells |= kind >= PAIR
     model.n_templates[kind] += 1
     return 0

@@ -6,12 +6,12 @@ from libc.stdint cimport int32_t, uint16_t, uint64_t
 
 from hmmc._native.table cimport Table, look_up, open_table
 from hmmc._native.tagging.atoms cimport items_of
-from hmmc._native.tagging.scorer cimport Scorer, Step, make_cell_keys, score_step
+from hmmc._native.tagging.scorer cimport Scorer, make_cell_keys, move_window, step_at
 from hmmc._native.tagging.search cimport (
     Node, Search, Workspace, best_path, leaving_score, pair_score, triple_score,
 )
 from hmmc._native.tagging.tables cimport (
-    BOUNDARY, N_KINDS, ROW_BITS, Model, Template, key_of, transition,
+    BOUNDARY, N_KINDS, REACH, ROW_BITS, Model, Template, key_of, transition,
 )
 
 import numpy as np
@@ -32,7 +32,7 @@ def lattice_of(Workspace workspace not None, tokens, bytes allowed):
     cdef PyObject** items = items_of(<PyObject*>sentence)
     cdef Py_ssize_t position, n_tokens = len(sentence), width = 1
     cdef uint16_t[::1] path = np.empty(n_tokens + 1, np.uint16)
-    cdef Step step
+    cdef int step
     best_path(search, items, n_tokens, workspace.allowed_states(allowed, n_tokens), &path[0])
     for position in range(n_tokens + 1):
         width = max(width, search.starts[position + 2] - search.starts[position + 1])
@@ -44,15 +44,14 @@ def lattice_of(Workspace workspace not None, tokens, bytes allowed):
     cdef int32_t[:, ::1] states = np.zeros((n_tokens + 1, width), np.int32)
     cdef double[:, :, ::1] moves = np.full((n_tokens + 1, width, width), -INFINITY)
     for position in range(n_tokens + 1):
-        step = score_step(&search.scorer, items, n_tokens, position)
-        make_cell_keys(&search.scorer)
-        fill_step(search, position, &step, states[position], moves[position])
+        step = step_at(&search.scorer, items, n_tokens, position)
+        make_cell_keys(&search.scorer, step)
+        fill_step(search, position, step, states[position], moves[position])
     return states.base, moves.base
 
 
 cdef void fill_step(
-    const Search* search, Py_ssize_t position, const Step* step, int32_t[::1] states,
-    double[:, ::1] moves,
+    const Search* search, Py_ssize_t position, int step, int32_t[::1] states, double[:, ::1] moves,
 ) noexcept:
     cdef const Scorer* scorer = &search.scorer
     cdef const Model* model = scorer.model
@@ -70,8 +69,12 @@ cdef void fill_step(
                     <double>transition(model, before.state, after.state)
                     + leaving_score(scorer, before) + pair_score(scorer, before.state, after.state)
                     + (triple_score(scorer, before, after.state) if model.order == 2 else 0)
-                    + (step.constant + step.scores[after.state] if after.state != BOUNDARY else 0)
+                    + (rows_score(scorer, step, after.state) if after.state != BOUNDARY else 0)
                 )
+
+
+cdef inline float rows_score(const Scorer* scorer, int step, Py_ssize_t state) noexcept:
+    return scorer.scores[step][state] + scorer.block[step + REACH].constant
 
 
 def scores_of(Workspace workspace not None, tokens):
@@ -80,11 +83,11 @@ def scores_of(Workspace workspace not None, tokens):
     cdef Py_ssize_t position, state, n_tokens = len(sentence)
     cdef float[:, ::1] scores = np.empty((n_tokens, workspace.tables.model.n_states), np.float32)
     cdef PyObject** items = items_of(<PyObject*>sentence)
-    cdef Step step
+    cdef int step
     for position in range(n_tokens):
-        step = score_step(&workspace.search.scorer, items, n_tokens, position)
+        step = step_at(&workspace.search.scorer, items, n_tokens, position)
         for state in range(scores.shape[1]):
-            scores[position, state] = step.scores[state] + step.constant
+            scores[position, state] = rows_score(&workspace.search.scorer, step, state)
     return scores.base
 
 
@@ -97,10 +100,11 @@ def keys_of(Workspace workspace not None, list sentences not None, bint with_end
     cdef Scorer* scorer = &workspace.search.scorer
     cdef const Template* template
     cdef tuple sentence
-    cdef int kind, i
+    cdef int kind, i, step
     for sentence in checked_sentences:
         for position in range(len(sentence) + with_end):
-            score_step(scorer, items_of(<PyObject*>sentence), len(sentence), position)
+            step = step_at(scorer, items_of(<PyObject*>sentence), len(sentence), position)
+            move_window(scorer, step)
             for kind in range(N_KINDS):
                 for i in range(scorer.model.n_templates[kind]):
                     template = &scorer.model.templates[kind][i]

@@ -46,7 +46,7 @@ _RECIPE = Recipe(
 )
 _UPDATE_RECIPE = Recipe(epochs=20, rate=1.0, l1=0.02, margin=1.0, n_frozen=1)
 _SMALLEST_SCORE = 0.03
-_PRUNING, _SPAN_PRUNING = (6, 6, 64), (14, 14, 64)
+_PRUNING, _SPAN_PRUNING = (5, 5, 64), (16, 16, 64)
 
 
 def train(

@@ -29,7 +29,7 @@ from hmmc.text.tagger.states import Numbers
 from hmmc.text.tagger.tokens import are_characters
 
 # A span is decided by tokens far apart, so its paths are kept for longer.
-_PRUNING, _SPAN_PRUNING = (7, 7, 64), (14, 16, 64)
+_PRUNING, _SPAN_PRUNING = (5, 7, 64), (8, 16, 16)
 
 
 def estimate(
@@ -100,7 +100,8 @@ class _Estimator:
         moves, counts = self.events.moves, self.events.move_counts
         legal = self.events.states.legal_moves()
         prior = np.bincount(moves["tag[0]"], counts, len(legal)) / self.events.unit + 1
-        base = legal * (prior if added_count(self.training["smoothing"]) is None else 1.0)
+        base = legal.astype(np.float64)
+        base *= prior if added_count(self.training["smoothing"]) is None else 1.0
         base /= base.sum(axis=1, keepdims=True)
         self._add_factor(
             *_where(moves, counts, legal[moves["tag[-1]"], moves["tag[0]"]]),

@@ -50,9 +50,9 @@ class Lattices:
         self.tags, self._tag_numbers = np.unique(
             np.array([state[1:] for state in settings["states"]], object), return_inverse=True
         )
-        margin, beam, _ = settings["pruning"]
+        slack, beam, _ = settings["pruning"]
         n_nodes = (len(self._tag_numbers) - 1) ** settings["training"]["order"]
-        self._pruning = EXACT if n_nodes <= _MOST_NODES else (2 * margin, 2 * beam, _MOST_NODES)
+        self._pruning = EXACT if n_nodes <= _MOST_NODES else (4 * slack, 2 * beam, _MOST_NODES)
         self._idle: list[Workspace] = []
 
     @contextmanager

@@ -6,7 +6,7 @@ from hmmc._native.tagging.tables import Tables
 from hmmc.storage import ModelFile
 from hmmc.text.tagger.templates import Template, parse_template
 
-# How far a state's rows, and then a path, may fall behind the best, and how many paths are kept.
+# How far a path may fall behind the best into its state and the best of all, and how many are kept.
 Pruning = tuple[float, float, int]
 
 EXACT: Pruning = (inf, inf, 1 << 30)

@@ -12,17 +12,12 @@ Bounds = list[tuple[int, int]]
 
 # Scripts that put no spaces between words: Thai and Lao, then Chinese and Japanese.
 _UNSPACED = "[\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]"
-_LINE = r"[^\n\r\u2028\u2029]+"
-
-
-def character_runs(text: str, knows_space: bool) -> Iterator[tuple[int, str]]:
-    """The parts to tag by character, and where each starts."""
-    return ((run.start(), run[0]) for run in re.finditer(_LINE if knows_space else r"\S+", text))
+LINE = r"[^\n\r\u2028\u2029]+"
 
 
 def word_lines(text: str, knows: Callable[[str], bool], segmenter: Any) -> Iterator[Bounds]:
     """The bounds of the words of each line."""
-    for line in re.finditer(_LINE, text):
+    for line in re.finditer(LINE, text):
         spans = segmenter.spans(line[0]) if segmenter else _spaced_words(line[0], knows)
         offset = line.start()
         yield [(offset + start, offset + end) for start, end in spans if line[0][start:end].strip()]

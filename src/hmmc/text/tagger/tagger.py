@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from math import exp
 from typing import TYPE_CHECKING, Any, Self
 
-from hmmc._native.tagging.decoder import Decoder
+from hmmc._native.tagging.decoder import Decoder, characters_of
 from hmmc.bundled import bundled_file
 from hmmc.errors import InputError
 from hmmc.storage import ModelFile
 from hmmc.text.model import Settings, TextModel, batches
 from hmmc.text.options import check_choice, check_positive, training_settings
 from hmmc.text.schemes import Entity, Scheme
-from hmmc.text.tagger import raw_text
+from hmmc.text.tagger.entities import EntityFinder
 from hmmc.text.tagger.fixing import Fixed, Fixer
 from hmmc.text.tagger.opening import EXACT, Pruning, open_tables, unknown_token
 from hmmc.text.tagger.tokens import (
@@ -26,7 +25,6 @@ from hmmc.text.tagger.tokens import (
     listed,
     split_pairs,
     tagged_sentences,
-    word_of,
 )
 from hmmc.text.upos import JIEBA_TO_UPOS
 
@@ -43,7 +41,6 @@ if TYPE_CHECKING:
 
 SPACE_TAG = "SPACE"
 _BATCH_TOKENS = 100_000
-_find_space = re.compile(r"\s").search
 
 
 class Tagger(TextModel):
@@ -143,13 +140,12 @@ class Tagger(TextModel):
         if self.n_fields != 1:
             raise InputError(f"cannot tag text: each token must be {describe_form(self.n_fields)}")
         pieces = segmenter.cut(text)
-        words = [piece for piece in pieces if not piece.isspace()] if _find_space(text) else pieces
-        user_tags = segmenter.word_tags(words)
-        tags = self._honour(words, user_tags) if user_tags else self._decoder.tag(words)
-        if len(words) < len(pieces):
-            next_tag = iter(tags).__next__
-            tags = [SPACE_TAG if piece.isspace() else next_tag() for piece in pieces]
-        return list(zip(pieces, tags))  # noqa: B905 - the keyword would cost as much as a word
+        user_tags = segmenter.word_tags(pieces)
+        if not user_tags or not any(user_tags):
+            return self._decoder.pairs(pieces, SPACE_TAG)
+        words = [piece for piece in pieces if not piece.isspace()]
+        tags = iter(self._honour(words, segmenter.word_tags(words) or ()))
+        return [(piece, SPACE_TAG if piece.isspace() else next(tags)) for piece in pieces]
 
     def entities(
         self, tokens: str | Sequence[Token], segmenter: Segmenter | None = None
@@ -158,19 +154,14 @@ class Tagger(TextModel):
 
         A tagger of words splits a str at spaces and punctuation, or else with `segmenter`.
         """
-        if self.scheme is None:
-            raise InputError("this tagger finds no entities: its tags are not like B-PER and I-PER")
+        finder = self._entity_finder
         if segmenter is not None and (self.is_character_level or not isinstance(tokens, str)):
             raise InputError("segmenter is only of use to a tagger of words that is given a str")
-        if isinstance(tokens, str) and self.n_fields == 1:
-            spans = self._spans_in_text(tokens, segmenter, self.scheme)
-            return [Entity(tokens[start:end], label, start, end) for label, start, end in spans]
-        tokens = listed(tokens, "tokens")
-        join = "".join if self.is_character_level else raw_text.join_words
-        return [
-            Entity(join(map(word_of, tokens[start:end])), label, start, end)
-            for label, start, end in self.scheme.spans(self._decoder.tag(tokens))
-        ]
+        if not isinstance(tokens, str) or self.n_fields != 1:
+            return finder.in_tokens(listed(tokens, "tokens"), self.is_character_level)
+        if self.is_character_level:
+            return finder.in_characters(tokens)
+        return finder.in_words(tokens, segmenter)
 
     def probabilities(
         self, tokens: Sequence[Token], fixed: Fixed | None = None
@@ -232,19 +223,6 @@ class Tagger(TextModel):
         tags = self.tag(words, fixed)
         return [own or given or tag for own, given, tag in zip(fixed, user_tags, tags, strict=True)]
 
-    def _spans_in_text(
-        self, text: str, segmenter: Segmenter | None, scheme: Scheme
-    ) -> Iterator[tuple[str, int, int]]:
-        if self.is_character_level:
-            for offset, run in raw_text.character_runs(text, self._tables.knows(" ")):
-                for label, start, end in scheme.spans(self._decoder.tag(list(run))):
-                    yield label, offset + start, offset + end
-            return
-        for bounds in raw_text.word_lines(text, self._tables.knows, segmenter):
-            tags = self._decoder.tag([text[start:end] for start, end in bounds])
-            for label, start, end in scheme.spans(tags):
-                yield label, bounds[start][0], bounds[end - 1][1]
-
     def _prepared(self, tokens: Any, fixed: Fixed | None) -> tuple[tuple[Any, ...], bytes | None]:
         checked = self._checked(tokens)
         return checked, self._fixer.allowed(fixed, len(checked))
@@ -255,6 +233,12 @@ class Tagger(TextModel):
     @cached_property
     def _exact_decoder(self) -> Decoder:
         return self._open_decoder(EXACT)
+
+    @cached_property
+    def _entity_finder(self) -> EntityFinder:
+        if self.scheme is None:
+            raise InputError("this tagger finds no entities: its tags are not like B-PER and I-PER")
+        return EntityFinder(self._decoder, self._state_tags, self._tables.knows)
 
     @cached_property
     def _fixer(self) -> Fixer:
@@ -326,5 +310,5 @@ def _as_tokens(
     n_fields: int, is_character_level: bool, tokens: Any, number: int | None = None
 ) -> tuple[Any, ...]:
     if isinstance(tokens, str) and is_character_level and n_fields == 1:
-        return tuple(tokens)
+        return characters_of(tokens)
     return checked_tokens(n_fields, tokens, number)

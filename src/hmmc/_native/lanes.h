@@ -1,5 +1,5 @@
-/* The 128-bit vectors of the segmenter's Viterbi. Every x86-64 has SSE2 and every ARM64 has NEON,
-   and the eight states fill no more, so there is nothing to choose at run time. */
+/* The 128-bit vectors of the text decoders. Every x86-64 has SSE2 and every ARM64 has NEON,
+   and their few states gain little from more, so there is nothing to choose at run time. */
 #ifndef HMMC_LANES_H
 #define HMMC_LANES_H
 #include <stdint.h>
@@ -13,6 +13,7 @@ typedef __m128 Floats;
 #define shorts_low(a) _mm_cvtepi32_ps(_mm_srai_epi32(_mm_unpacklo_epi16(a, a), 16))
 #define shorts_high(a) _mm_cvtepi32_ps(_mm_srai_epi32(_mm_unpackhi_epi16(a, a), 16))
 #define floats_load _mm_loadu_ps
+#define floats_repeat _mm_set1_ps
 #define floats_store _mm_storeu_ps
 #define floats_add _mm_add_ps
 #define floats_max _mm_max_ps
@@ -29,6 +30,7 @@ typedef float32x4_t Floats;
 #define shorts_low(a) vcvtq_f32_s32(vmovl_s16(vget_low_s16(a)))
 #define shorts_high(a) vcvtq_f32_s32(vmovl_high_s16(a))
 #define floats_load vld1q_f32
+#define floats_repeat vdupq_n_f32
 #define floats_store vst1q_f32
 #define floats_add vaddq_f32
 #define floats_max vmaxq_f32
@@ -48,6 +50,7 @@ static inline Shorts shorts_add(Shorts a, Shorts b) EACH_LANE(Shorts, 8, a.at[i]
 static inline Floats shorts_low(Shorts a) EACH_LANE(Floats, 4, a.at[i])
 static inline Floats shorts_high(Shorts a) EACH_LANE(Floats, 4, a.at[4 + i])
 static inline Floats floats_load(const float *values) EACH_LANE(Floats, 4, values[i])
+static inline Floats floats_repeat(float value) EACH_LANE(Floats, 4, value)
 static inline Floats floats_add(Floats a, Floats b) EACH_LANE(Floats, 4, a.at[i] + b.at[i])
 static inline Floats floats_max(Floats a, Floats b)
     EACH_LANE(Floats, 4, a.at[i] > b.at[i] ? a.at[i] : b.at[i])
