@@ -71,6 +71,10 @@ def test_addresses_and_emoji_are_tokens(trained, token, after):
     assert token in trained.cut(f"请访问{token}{after}")
 
 
+def test_a_comma_parts_two_addresses(trained):
+    assert trained.cut("http://a.cn,http://b.cn") == ["http://a.cn", ",", "http://b.cn"]
+
+
 def test_flags_pair_up_and_a_full_width_comma_parts_numbers(trained):
     assert trained.cut("🇨🇳🇫🇷") == ["🇨🇳", "🇫🇷"]
     assert trained.cut("100，200") == ["100", "，", "200"]

@@ -10,7 +10,7 @@ from segmenter_sample import SENTENCES
 
 from hmmc import Segmenter
 from hmmc.text.segmenter.edges import analyse
-from hmmc.text.segmenter.ngrams import read_rows
+from hmmc.text.segmenter.packing import read_rows
 
 TEXTS = ["好", "研究生命的起源", "中华人民共和国的人", "大学生活龘很赞"]
 

@@ -5,6 +5,7 @@ from segmenter_sample import SENTENCES, TEXTS
 
 import hmmc
 from hmmc import Segmenter
+from hmmc.text.segmenter.discriminative import _folds
 
 
 def test_each_kind_learns_its_corpus(any_segmenter):
@@ -37,6 +38,28 @@ def test_a_crf_is_repeatable_and_follows_its_seed():
     )
     assert pickle.dumps(first) == pickle.dumps(again)
     assert first.nbest("大学生活", 4) != other.nbest("大学生活", 4)
+
+
+@pytest.mark.parametrize("method", ["hmm", "crf"])
+def test_only_the_ratios_of_light_weights_matter(method):
+    def train(scale):
+        parts = [(SENTENCES[:12], scale), (SENTENCES[12:], scale / 2)]
+        return Segmenter.train(hmmc.WeightedCorpus(parts), method)
+
+    assert train(0.25).nbest(TEXTS[3], 5) == train(1).nbest(TEXTS[3], 5)
+
+
+def test_copies_of_a_sentence_share_a_fold():
+    folds = _folds([(SENTENCES * 2, 1.0), (SENTENCES[::-1], 2.0)])
+    assert len(folds) == 4
+    for number, fold in enumerate(folds):
+        own = SENTENCES[5 * number : 5 * number + 5]
+        assert fold == [(own * 2, 1.0), (own[::-1], 2.0)]
+
+
+def test_adapting_does_not_make_guessed_words_known(trained):
+    gold = [["鑫", "是", "老师"]]
+    assert trained.adapt(["鑫是老师"]).evaluate(gold).unseen_recall == 1
 
 
 def test_a_lexicon_teaches_words_that_training_lacks():
@@ -83,3 +106,13 @@ def test_accuracy_on_the_pku_test(data):
     segmenter = Segmenter.train(corpus)
     assert segmenter.evaluate(gold).f1 >= 0.95
     assert segmenter.compress(256_000).evaluate(gold).f1 >= 0.91
+
+
+def test_a_crf_with_a_large_lexicon_survives_compression(data):
+    corpus, gold = (
+        hmmc.read_corpus(data / f"ud-chinese/zh_gsdsimp-ud-{part}.conllu")
+        for part in ("dev", "test")
+    )
+    segmenter = Segmenter.train(corpus, "crf", lexicon=data / "word-lists/jieba/dict.txt")
+    twice_compressed = segmenter.compress(2_000_000).compress(500_000)
+    assert twice_compressed.evaluate(gold).f1 > segmenter.evaluate(gold).f1 - 0.02

@@ -1,7 +1,10 @@
 import copy
+import math
 import pickle
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
 
 import pytest
 from hypothesis import given
@@ -73,6 +76,44 @@ def test_removing_a_word_changes_one_segmenter(segmenter, trained):
     assert segmenter.cut("方法很赞") == ["方法", "很赞"]
 
 
+@pytest.mark.parametrize("word", ["北京", "图书馆", "研究", "我们"])
+def test_probabilities_hold_around_a_removed_word(any_segmenter, word):
+    segmenter, text = copy.copy(any_segmenter), "我们研究北京图书馆"
+    segmenter.remove_word(word)
+    readings = segmenter.nbest(text, sys.maxsize)
+    scores = [score for _, score in readings]
+    assert all(word not in words for words, _ in readings)
+    assert scores == pytest.approx(sorted(scores, reverse=True))
+    assert sum(map(math.exp, scores)) < 1 + 1e-6
+    assert min(p for _, p in segmenter.confidences(text)) > math.exp(scores[0]) - 1e-6
+
+
+def test_removing_every_word_leaves_characters(segmenter):
+    text = "".join(TEXTS[:3])
+    for start, end in combinations(range(len(text) + 1), 2):
+        segmenter.remove_word(text[start:end])
+    assert segmenter.cut(text) == list(text)
+
+
+def test_merging_keeps_both_sets_of_user_words(trained):
+    first, second = copy.copy(trained), copy.copy(trained)
+    first.add_word("京的")
+    second.remove_word("京的")
+    second.add_word("气很")
+    assert first.merge(second).cut("北京的天气很好") == ["北", "京的", "天", "气很", "好"]
+
+
+def test_a_pattern_with_spaces_at_its_ends_is_not_lost(segmenter):
+    segmenter.add_pattern(r"\s\d+\s")
+    assert segmenter.cut_joined("价格 123 元", "/") == "价格/ 123 /元"
+
+
+def test_search_finds_words_that_are_only_evidence(segmenter):
+    segmenter.add_word("云原生平台")
+    segmenter.load_dictionary(["云原生"], force=False)
+    assert ("云原生", 0, 3) in segmenter.cut_for_search("云原生平台")
+
+
 def test_evidence_tips_a_doubt_but_not_a_certainty(segmenter):
     words = ["甲乙", "丙丁戊", "己庚辛壬癸"]
     assert segmenter.cut("".join(words)) != words
@@ -128,6 +169,32 @@ def test_dictionaries_as_people_save_them(tmp_path, content):
         ("C++", None, "nz"),
         ("New York", None, None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "entry"),
+    [
+        ("云计算 5\tn", ("云计算", 5, "n")),
+        ("云计算 5 userDefined", ("云计算", 5, "userdefined")),
+        ("云计算\t5\t术语", ("云计算", 5, "术语")),
+        ("Windows 11\t30", ("Windows 11", 30, None)),
+        ("华为 P40", ("华为 P40", None, None)),
+        ("iPhone 15 Pro", ("iPhone 15 Pro", None, None)),
+    ],
+)
+def test_what_is_part_of_a_word(tmp_path, line, entry):
+    (tmp_path / "words").write_text(line, "utf-8")
+    assert list(read_entries(tmp_path / "words")) == [entry]
+
+
+def test_an_ambiguous_line_is_refused(tmp_path):
+    (tmp_path / "words").write_text("第 5 大道", "utf-8")
+    with pytest.raises(hmmc.InputError, match="line 1: 大道 may be a tag"):
+        list(read_entries(tmp_path / "words"))
+
+
+def test_a_mapping_gives_counts():
+    assert list(read_entries({"云计算": 5})) == [("云计算", 5, None)]
 
 
 def test_a_bad_dictionary_adds_nothing(segmenter, tmp_path):

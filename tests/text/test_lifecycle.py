@@ -83,14 +83,14 @@ def test_a_crf_learns_a_new_sentence_and_keeps_the_rest(kind):
     assert score(tuned, kind.corpus[3:]) > score(old, kind.corpus[3:]) - 0.05
 
 
-def test_adapting_adds_the_counts_of_the_models_own_answers(kind, content_of):
+def test_adapting_adds_the_counts_of_the_models_own_answers(kind):
     model, texts = kind.train(kind.corpus[:6]), kind.unlabelled(kind.corpus[6:])
     if isinstance(model, hmmc.Segmenter):
         answers = [model.cut(text) for text in texts]
     else:
         answers = [list(zip(tokens, model.tag(tokens), strict=True)) for tokens in texts]
     adapted = model.adapt(texts, weight=0.25)
-    assert content_of(adapted) == content_of(model.update(answers, weight=0.25))
+    assert adapted.perplexity(texts) == model.update(answers, weight=0.25).perplexity(texts)
     assert content_of(adapted) != content_of(model)
 
 

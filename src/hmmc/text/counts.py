@@ -86,11 +86,13 @@ class Counts:
         vocabularies: Mapping[str, list[str]],
         layouts: Mapping[str, Layout],
         tables: Mapping[str, Events],
+        heaviest: float = 1.0,
     ) -> None:
         _check_sizes(vocabularies, layouts)
         self.vocabularies = vocabularies
         self.layouts = layouts
         self.tables = tables
+        self.heaviest = heaviest  # the greatest weight of any corpus that was counted
 
     @classmethod
     def collect(
@@ -119,9 +121,12 @@ class Counts:
             for name in layouts
         }
         with file.checking():
+            (heaviest,) = file.array("counts.heaviest") if "counts.heaviest" in file else [1.0]
+            if not 0 < heaviest <= 1:
+                raise ValueError("its weights are impossible")
             for name, events in tables.items():
                 _check_events(events, layouts[name], vocabularies)
-        return cls(vocabularies, layouts, tables)
+        return cls(vocabularies, layouts, tables, heaviest)
 
     def arrays(self) -> dict[str, Any]:
         arrays: dict[str, Any] = {
@@ -130,13 +135,19 @@ class Counts:
         }
         for name, events in self.tables.items():
             arrays |= {f"counts.{name}.keys": events.keys, f"counts.{name}.counts": events.counts}
+        if self.heaviest < 1:
+            arrays["counts.heaviest"] = np.array([self.heaviest])
         return arrays
+
+    def whole(self) -> Counts:
+        """Scaled up if every corpus was light, as smoothing takes 1 for a single sighting."""
+        return self * (1 / self.heaviest) if self.heaviest < 1 else self
 
     def __mul__(self, weight: float) -> Counts:
         tables = {
             name: Events(keys, counts * weight) for name, (keys, counts) in self.tables.items()
         }
-        return Counts(self.vocabularies, self.layouts, tables)
+        return Counts(self.vocabularies, self.layouts, tables, self.heaviest * weight)
 
     def __add__(self, other: Counts) -> Counts:
         union = {
@@ -152,7 +163,7 @@ class Counts:
             )
             for name, layout in self.layouts.items()
         }
-        return Counts(union, self.layouts, tables)
+        return Counts(union, self.layouts, tables, max(self.heaviest, other.heaviest))
 
 
 def _moves(

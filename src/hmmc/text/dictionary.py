@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from hmmc.errors import InputError, InputTypeError
@@ -17,7 +17,7 @@ _NUMBER = r"[-+]?\d[\d.,]*"
 
 
 def read_entries(source: WordList, encoding: str = "utf-8-sig") -> Iterator[Entry]:
-    """(word, count, tag) from a file, or from words and (word, count[, tag]) tuples.
+    """(word, count, tag) from a file, words, (word, count[, tag]) tuples or {word: count}.
 
     Tags come in lower case.
     """
@@ -29,7 +29,7 @@ def read_entries(source: WordList, encoding: str = "utf-8-sig") -> Iterator[Entr
             except InputError as error:
                 raise error_at(source, number, str(error)) from None
     elif isinstance(source, Iterable):
-        for item in source:
+        for item in source.items() if isinstance(source, Mapping) else source:
             yield (
                 checked_entry(*item[:3]) if isinstance(item, tuple | list) else checked_entry(item)
             )
@@ -56,6 +56,9 @@ def _parse(line: str) -> Entry | None:
         return (fields[0], None, None) if fields else None
     if "\t" in line.strip():
         word, rest = line.strip().split("\t", 1)
+        # In `云计算 5<tab>n` the count comes before the tab.
+        if (counted := re.fullmatch(r"(.*\S)\s+(\d+)\s*", word)) and not re.search(r"\d", rest):
+            word, rest = counted[1], f"{counted[2]} {rest}"
         return _entry(word.rstrip(), rest.split())
     n_extra = _count_trailing(fields)
     return _entry(line.strip().rsplit(None, n_extra)[0], fields[len(fields) - n_extra :])
@@ -66,17 +69,23 @@ def _count_trailing(fields: list[str]) -> int:
     is_count = [bool(re.fullmatch(_NUMBER, field)) for field in fields[-2:]]
     if is_count[1]:
         return 2 if len(fields) > 2 and _is_tag(fields[-2], fields[-3]) else 1
-    if _is_tag(fields[-1], fields[-2]):
-        return 2 if len(fields) > 2 and is_count[0] else 1
-    return 0
+    if len(fields) > 2 and is_count[0]:
+        if not fields[-1].isascii():
+            raise InputError(
+                f"{fields[-1]} may be a tag or part of the word; "
+                "follow the word with a tab and a count"
+            )
+        # In `iPhone 15 Pro` all three fields are the word.
+        return 0 if fields[-1].istitle() and fields[-1].lower() not in JIEBA_TO_UPOS else 2
+    return int(_is_tag(fields[-1], fields[-2]))
 
 
 def _is_tag(field: str, before: str) -> bool:
     if field.lower() in JIEBA_TO_UPOS:
         return True
-    # In `machine learning` and `华为 Mate` the last field belongs to the word.
-    one_case = field.isascii() and field[0].isalpha() and (field.islower() or field.isupper())
-    return one_case and (before.isdecimal() or before[-1] >= "\u2e80")
+    # In `machine learning`, `华为 Mate` and `华为 P40` the last field belongs to the word.
+    is_plain = re.fullmatch("[a-z][a-z_]*|[A-Z][A-Z_]*", field) is not None
+    return is_plain and before[-1] >= "\u2e80"
 
 
 def _entry(word: str, fields: list[str]) -> Entry:

@@ -72,7 +72,8 @@ class TextModel(ABC):
         counts = self._counts("adapt")
         guesses = [(self._label(part), share) for part, share in parts_of(unlabelled)]
         more = WeightedCorpus([(WeightedCorpus(guesses), weight)])
-        return self._with_counts(counts, self._count_corpus(more, self._training))
+        guessed = self._count_corpus(more, self._training)
+        return self._with_counts(counts, guessed and self._as_guessed(guessed))
 
     def compress(self, max_bytes: int) -> Self:
         """A new model, pruned and quantised until its file fits. It keeps no counts."""
@@ -181,10 +182,14 @@ class TextModel(ABC):
     def _compile(cls, counts: Counts | None, training: Settings) -> ModelFile:
         if counts is None:
             raise InputError(f"cannot train a {cls._kind} on an empty corpus")
-        derived, arrays = cls._estimate(counts, training)
+        derived, arrays = cls._estimate(counts.whole(), training)
         return ModelFile.pack(
             cls._kind, {"training": training, **derived}, arrays | counts.arrays()
         )
+
+    def _as_guessed(self, counts: Counts) -> Counts:
+        """Counts of the model's own answers, less whatever only labels can vouch for."""
+        return counts
 
     def _snapshot(self) -> ModelFile:
         """The file to save, with whatever the user has changed since it was opened."""

@@ -195,10 +195,11 @@ cdef Py_ssize_t write_line(
     cdef void* data = <void*>item.text.data
     cdef int kind = item.text.char_bytes
     cdef Py_ssize_t i, j, start = 0, length = 0
-    cdef uint32_t first, last
     for i in range(find_ends(item.marks, item.text.length, ends)):
-        first, last = PyUnicode_READ(kind, data, start), PyUnicode_READ(kind, data, ends[i] - 1)
-        if (first | last) >> 16 or classes[first] != SPACE or classes[last] != SPACE:
+        j = start
+        while j < ends[i] and is_space(classes, PyUnicode_READ(kind, data, j)):
+            j += 1
+        if j < ends[i]:
             for j in range(start, ends[i]):
                 output[length] = PyUnicode_READ(kind, data, j)
                 length += 1
@@ -207,3 +208,7 @@ cdef Py_ssize_t write_line(
                 length += 1
         start = ends[i]
     return max(0, length - gap)
+
+
+cdef inline bint is_space(const uint8_t* classes, uint32_t code) noexcept:
+    return code >> 16 == 0 and classes[code] == SPACE

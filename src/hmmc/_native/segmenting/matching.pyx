@@ -11,15 +11,16 @@ from hmmc._native.segmenting.wordlist cimport (
     extend_key, filter_bits, filter_cell, find_entry, find_word, spread,
 )
 from hmmc._native.segmenting.work cimport (
-    CUT, ENDS_LONG, ENDS_PAIR, ENDS_TRIPLE, FIXED, INSIDE_LONG, SPLIT, THIRD_OF_LONG, claim,
-    holds_claimed_cut, is_joined,
+    CLAIMED, CUT, ENDS_LONG, ENDS_PAIR, ENDS_TRIPLE, FIXED, INSIDE_LONG, SPLIT, THIRD_OF_LONG,
+    claim, holds_claimed_cut, is_joined,
 )
 from hmmc._native.table cimport prefetch
 
 
 cdef enum:
     MAX_RIVALS = 16  # longer chains of overlapping words are settled piecemeal, in linear time
-    MARGIN = 3  # characters on each side that the model sees when it picks among rivals
+    MARGIN = 3  # characters on each side that the model sees when it picks among constraints
+    MAX_ROUNDS = 8  # of decoding again around removed words
 
 
 cdef struct Start:
@@ -215,33 +216,51 @@ cdef const Match* pick(
 
 
 cdef void split_removed(const Model* model, const Words* words, Work* work) noexcept nogil:
-    """Split each word of the answer that the user has removed, and look at its parts again."""
-    cdef Py_ssize_t start = 0, end
+    """Force a cut into each removed word of the answer and decode again, until none is left.
+
+    The answer thus stays the best path under its constraints, as probabilities need.
+    """
+    for _ in range(MAX_ROUNDS):
+        if not force_cuts(model, words, work):
+            return
+        best_cuts(model, work, 0, work.length, False)
+    # A cut may bring out another removed word without end. Holding the rest still stops that.
+    cdef Py_ssize_t i
+    while force_cuts(model, words, work):
+        pass
+    for i in range(work.length):
+        work.marks[i] |= FIXED
+
+
+cdef bint force_cuts(const Model* model, const Words* words, Work* work) noexcept nogil:
+    """False if no removed word is left that the rules allow a cut in."""
+    cdef Py_ssize_t start = 0, end, place
+    cdef bint any_forced = False
     while start < work.length:
         end = start + 1
         while not work.marks[end] & CUT:
             end += 1
-        if not (
-            find_word(words, work.chars + start, end - start).role == REMOVED
-            and split_word(model, work, start, end)
-        ):
-            start = end
+        if find_word(words, work.chars + start, end - start).role == REMOVED:
+            place = cheapest_cut(model, work, start, end)
+            if place:
+                work.marks[place], any_forced = SPLIT | CLAIMED, True
+        start = end
+    return any_forced
 
 
-cdef bint split_word(
+cdef Py_ssize_t cheapest_cut(
     const Model* model, Work* work, Py_ssize_t start, Py_ssize_t end
 ) noexcept nogil:
-    """Force the cut that the model minds least. False if the rules allow none."""
+    """The place inside a word where the model minds a cut least, or 0 for none."""
+    cdef Py_ssize_t low = max(0, start - MARGIN), high = min(work.length, end + MARGIN), i, best = 0
+    cdef uint8_t saved[MAX_WORD_LENGTH + 2 * MARGIN]
     cdef double score, best_score = -INFINITY
-    cdef Py_ssize_t i, best = 0
+    memcpy(saved, work.marks + low, high - low)
     for i in range(start + 1, end):
         if not work.marks[i] & FIXED:
             work.marks[i] = SPLIT
-            score = best_cuts(model, work, start, end, True)
-            work.marks[i] = 0
+            score = best_cuts(model, work, low, high, True)
+            memcpy(work.marks + low, saved, high - low)
             if score > best_score:
                 best, best_score = i, score
-    if best:
-        work.marks[best] = SPLIT
-        best_cuts(model, work, start, end, False)
-    return best != 0
+    return best

@@ -209,7 +209,9 @@ cdef inline Py_ssize_t url_length(const uint32_t* chars, uint32_t width) noexcep
             end = i
         elif is_alphanumeric(code) or is_among(code, b"/=_-~%&#+$@"):
             end = i
-        elif not is_among(code, b".,:;!?'*|"):
+        elif not is_among(code, b".,:;!?'*|") or (
+            is_among(code, b",;") and starts_with(chars + i, b"http", width)
+        ):
             return end
 
 

@@ -2,10 +2,10 @@
 
 from hmmc._native.segmenting.characters cimport MARK, PLAIN, class_of
 
-cdef Py_ssize_t LONGEST_INNER_WORD = 8
+cdef Py_ssize_t LONGEST_INNER_WORD = 16
 
 
-def with_inner_words(list words, known, dict added, dict removed):
+def with_inner_words(list words, known, dict forced, dict evidence, dict removed):
     """(word, start, end) for each word, after those for the listed words inside it."""
     cdef list found = []
     cdef Py_ssize_t start = 0, n_chars, length, first
@@ -16,7 +16,7 @@ def with_inner_words(list words, known, dict added, dict removed):
             for first in range(n_chars - length + 1):
                 if may_cut(word, first) and may_cut(word, first + length):
                     part = word[first:first + length]
-                    if part in added or (part in known and part not in removed):
+                    if part in forced or part in evidence or (part in known and part not in removed):
                         found.append((part, start + first, start + first + length))
         found.append((word, start, start + n_chars))
         start += n_chars

@@ -6,9 +6,9 @@ the list of the other folds.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from itertools import chain
+from itertools import chain, compress
 from math import ceil
 from operator import add
 from typing import NamedTuple
@@ -25,14 +25,23 @@ from hmmc.text.segmenter import generative
 from hmmc.text.segmenter.edges import analyse, edge_chain
 from hmmc.text.segmenter.encoding import Steps, encode
 from hmmc.text.segmenter.features import N_SHARED_ROWS, N_ZERO_ROWS, Features, ListFeatures
+from hmmc.text.segmenter.frequencies import (
+    add_frequencies,
+    counted_frequencies,
+    read_frequencies,
+    with_frequencies,
+)
 from hmmc.text.segmenter.gauge import profile_of
-from hmmc.text.segmenter.ngrams import NgramScores, Rows, read_rows
+from hmmc.text.segmenter.lexicon import Lexicon
+from hmmc.text.segmenter.ngrams import NgramScores, Rows
 from hmmc.text.segmenter.opening import open_decoder
+from hmmc.text.segmenter.packing import pack_scores, read_rows, read_scores
 from hmmc.text.segmenter.tagsets import TAG_SETS
 
 Sentences = list[list[str]]
 Parts = Sequence[tuple[Sentences, float]]
 
+_HMM_OPTIONS = {"method": "hmm", "order": 2, "smoothing": "kneser-ney"}
 # Chosen on a tenth of People's Daily and of MSRA's training text.
 _N_FOLDS = 4
 _HMM_SHARE = 0.4
@@ -43,6 +52,7 @@ _RECIPE = Recipe(epochs=0, rate=0.4, margin=0.4, n_frozen=N_ZERO_ROWS)
 _STEPS_TO_SEE, _MIN_EPOCHS, _MAX_EPOCHS = 8_000_000, 4, 15
 # A few sentences should move their own n-grams, and not the rows that every text shares.
 _FURTHER_RECIPE = _RECIPE._replace(rate=1.0, l2=0.05, n_frozen=N_SHARED_ROWS)
+_FURTHER_FREQUENCY = 100  # so that compress keeps what those sentences taught
 
 
 class Lesson(NamedTuple):
@@ -67,14 +77,18 @@ def train(
     entries = [] if lexicon is None else list(read_entries(lexicon))
     if held_out == [] or (lexicon is not None and not entries):
         raise InputError(f"{'held_out' if held_out == [] else 'the lexicon'} is empty")
-    hmm_training = {**training, "method": "hmm", "order": 2, "smoothing": "kneser-ney"}
-    folds = [fold for number in range(_N_FOLDS) if (fold := list(_fold(parts, number)))]
+    hmm_training = {**training, **_HMM_OPTIONS}
+    # Smoothing and the list of words take a weight of 1 for a single sighting.
+    scale = 1 / min(1.0, max(weight for _, weight in parts))
+    parts = [(sentences, weight * scale) for sentences, weight in parts]
+    folds = _folds(parts)
     lessons = [_lesson(fold, hmm_training) for fold in folds]
-    listed = [ListFeatures(entries)] if entries else []
+    lexicons = [Lexicon(entries)] if entries else []
+    listed = list(map(ListFeatures, lexicons))
 
     def taught(lessons: list[Lesson], share: float) -> tuple[NgramScores, list[ListFeatures]]:
         counts, words = (reduce(add, column) for column in zip(*lessons, strict=True))
-        known = ListFeatures([(word, ceil(count), None) for word, count in words.items()])
+        known = ListFeatures(Lexicon([(word, ceil(n), None) for word, n in words.items()]))
         return generative.estimate(counts, hmm_training).scaled(share), [known, *listed]
 
     pieces = []
@@ -93,6 +107,9 @@ def train(
         "profile": profile_of(total, listed=listed[0].index.keys if listed else []),
     }
     file = _pack(hmm.plus(correction.stronger_than(_LEAST_SCORE)))
+    n_words = sum(lesson.words.total() for lesson in lessons)
+    frequencies = [counted_frequencies(total), *(each.frequencies(n_words) for each in lexicons)]
+    file = with_frequencies(file, add_frequencies(frequencies))
     return file.replace(settings, {"words": pack_strings(sorted(words))})
 
 
@@ -103,19 +120,33 @@ def train_further(file: ModelFile, parts: Parts) -> ModelFile:
     pieces = _scored(parts, file, [])
     features = Features([piece.steps for piece in pieces], (1, 1, 1), [])
     correction = _correction(features, pieces, None, file.settings["training"], _FURTHER_RECIPE)
-    settings, arrays = NgramScores.read(file).plus(correction).compile()
+    settings, arrays = pack_scores(read_scores(file).plus(correction))
     if "words" in file:
         words = set(file.strings("words")).union(*(s for sentences, _ in parts for s in sentences))
         arrays["words"] = pack_strings(sorted(words))
-    return file.replace(settings, arrays)
+    updated = file.replace(settings, arrays)
+    if frequencies := read_frequencies(file):
+        counts = _lesson(parts, {**file.settings["training"], **_HMM_OPTIONS}).counts
+        new = counted_frequencies(counts * _FURTHER_FREQUENCY)
+        return with_frequencies(updated, add_frequencies([frequencies, new]))
+    return updated
 
 
-def _fold(parts: Parts, number: int) -> Iterator[tuple[Sentences, float]]:
-    """A stretch of each part: neighbouring sentences share names that new text will not."""
+def _folds(parts: Parts) -> list[Parts]:
+    """A stretch of each part, as neighbouring sentences share names that new text will not.
+
+    Every copy of a sentence goes with the first, or the other folds would know its answer.
+    """
+    folds: list[list[tuple[Sentences, float]]] = [[] for _ in range(_N_FOLDS)]
+    fold_of: dict[str, int] = {}
     for sentences, weight in parts:
-        start, end = (len(sentences) * n // _N_FOLDS for n in (number, number + 1))
-        if start < end:
-            yield sentences[start:end], weight
+        texts = list(map("".join, sentences))
+        new = [text for text in dict.fromkeys(texts) if text not in fold_of]
+        fold_of |= {text: place * _N_FOLDS // len(new) for place, text in enumerate(new)}
+        for number, fold in enumerate(folds):
+            if own := list(compress(sentences, (fold_of[text] == number for text in texts))):
+                fold.append((own, weight))
+    return [fold for fold in folds if fold]
 
 
 def _lesson(fold: Parts, hmm_training: Settings) -> Lesson:
@@ -129,7 +160,7 @@ def _lesson(fold: Parts, hmm_training: Settings) -> Lesson:
 
 
 def _pack(scores: NgramScores) -> ModelFile:
-    return ModelFile.pack("segmenter", *scores.compile())
+    return ModelFile.pack("segmenter", *pack_scores(scores))
 
 
 def _scored(parts: Parts, file: ModelFile, lists: Sequence[ListFeatures]) -> list[Piece]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hmmc._native.segmenting.analysis import list_steps
 from hmmc._native.segmenting.decoder import Decoder
 from hmmc.text.crf import Chain
-from hmmc.text.segmenter.ngrams import UNITS_PER_NAT
+from hmmc.text.segmenter.packing import UNITS_PER_NAT
 
 # The terms of scorer.pxd that are n-grams: (term, n, how many steps ago the n-gram ended).
 NGRAM_TERMS = [(0, 1, 0), (1, 2, 0), (2, 3, 0), (4, 1, 1), (5, 1, 2), (6, 2, 1)]

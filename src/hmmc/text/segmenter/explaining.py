@@ -19,7 +19,8 @@ from hmmc.text.segmenter.edges import (
     analyse,
 )
 from hmmc.text.segmenter.inference import edge_posteriors
-from hmmc.text.segmenter.ngrams import CODE, UNITS_PER_NAT, UNKNOWN, NgramScores, read_rows
+from hmmc.text.segmenter.ngrams import CODE, UNKNOWN
+from hmmc.text.segmenter.packing import UNITS_PER_NAT, read_rows, read_scores
 from hmmc.text.segmenter.tagsets import TagSet
 
 _EDGE_SIGN = "␣"
@@ -47,8 +48,10 @@ def explain(file: ModelFile, decoder: Decoder, tag_set: TagSet, text: str) -> Ex
     def leads_over(step: int, rival: int) -> Counter[str]:
         """Against the path with those boundaries moved in which the rival edge differs."""
         leads: Counter[str] = Counter()
-        for other in range(max(0, step - 5), min(len(edges), step + 6)):
-            flips = ((edges[step] ^ rival) << 5 + other - step >> 5) % n_edges
+        moved, reach = edges[step] ^ rival, n_edges.bit_length()
+        for other in range(max(0, step - reach), min(len(edges), step + reach)):
+            # A boundary's bit is one place higher in each later step's edge.
+            flips = (moved << other - step if other > step else moved >> step - other) % n_edges
             if flips and analysis.ends[min(step, other) : max(step, other)].all():
                 leads.update(scores_at(other, edges[other]))
                 leads.subtract(scores_at(other, edges[other] ^ flips))
@@ -72,7 +75,7 @@ def explain(file: ModelFile, decoder: Decoder, tag_set: TagSet, text: str) -> Ex
 
 def strongest_entries(file: ModelFile, n_entries: int) -> list[StrongEntry]:
     """The n-grams of the longest kind that most prefer one way of being cut to any other."""
-    tables = NgramScores.read(file).tables
+    tables = read_scores(file).tables
     n = max(n for n, table in enumerate(tables, 1) if len(table.keys))
     keys, rows = tables[n - 1]
     patterns = rows[:, 0].reshape(len(keys), -1, 2 << n).mean(axis=1)

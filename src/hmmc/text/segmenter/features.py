@@ -10,22 +10,12 @@ from numpy.typing import NDArray
 from hmmc._native.segmenting.scorer import LAYOUT
 from hmmc.storage import ModelFile
 from hmmc.text.counts import Keys, pack, tally
-from hmmc.text.dictionary import Entry
 from hmmc.text.segmenter.edges import NGRAM_TERMS, SHAPE_TERM, analyse
 from hmmc.text.segmenter.encoding import Steps
-from hmmc.text.segmenter.lexicon import N_CLASSES, classify
-from hmmc.text.segmenter.ngrams import (
-    CODE,
-    UNKNOWN,
-    WIDE_REACH,
-    Ngrams,
-    NgramScores,
-    Rows,
-    alphabet_of,
-    index_arrays,
-    unigram_places,
-)
+from hmmc.text.segmenter.lexicon import N_CLASSES, Lexicon
+from hmmc.text.segmenter.ngrams import CODE, UNKNOWN, WIDE_REACH, Ngrams, NgramScores, Rows
 from hmmc.text.segmenter.opening import open_decoder
+from hmmc.text.segmenter.packing import alphabet_of, index_arrays, unigram_places
 
 N_ZERO_ROWS = LAYOUT["n_zero_rows"]
 N_SHARED_ROWS = LAYOUT["shape_rows"] + LAYOUT["n_shapes"]
@@ -58,8 +48,8 @@ class ListFeatures:
     Every list numbers its features alike, so rows trained with one list also serve another.
     """
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        tables = classify(entries)
+    def __init__(self, lexicon: Lexicon) -> None:
+        tables = lexicon.classes()
         self.index = NgramIndex([table.keys for table in tables])
         self.count = 1  # feature 0 stands for none
         self._numbers: list[NDArray[Any]] = []  # (n_kinds, n_keys, reach) for each n

@@ -13,7 +13,8 @@ from hmmc.text.counts import Counts, Keys, pack
 from hmmc.text.drift import Gauge, Profile, summarise
 from hmmc.text.segmenter.encoding import encode
 from hmmc.text.segmenter.generative import ngram_counts
-from hmmc.text.segmenter.ngrams import CODE, NgramScores
+from hmmc.text.segmenter.ngrams import CODE
+from hmmc.text.segmenter.packing import stored_ngrams
 
 if TYPE_CHECKING:
     from hmmc.text.segmenter import Segmenter
@@ -60,5 +61,5 @@ class SegmenterGauge(Gauge):
 
     @cached_property
     def _known(self) -> dict[str, Keys]:
-        tables = NgramScores.read(self._segmenter._file).tables
-        return {kind: table.keys for kind, table in zip(_KINDS, tables, strict=False)}
+        tables = stored_ngrams(self._segmenter._file)
+        return {kind: keys for kind, (keys, _) in zip(_KINDS, tables, strict=False)}

@@ -34,9 +34,7 @@ def count(sentences: list[list[str]], training: Settings) -> Counts:
     characters = [steps.windows[back] if back <= min(order, n_characters) else 0 for back in (2, 1)]
     tag_fields = [0, tags[2] * (order == 2), 0, tags[1], openings, 0, tags[0]]
     keys = pack(tag_fields, LAYOUTS["steps"])[steps.edges % len(openings)]
-    keys |= pack([*characters, steps.windows[0]], [_CHARACTER, Field(20), Field(22)]) << np.uint64(
-        3
-    )
+    keys |= pack([characters[0], 0, characters[1], 0, 0, steps.windows[0], 0], LAYOUTS["steps"])
     vocabularies = {
         "characters": list(map(chr, steps.alphabet.tolist())),
         "words": sorted(set().union(*sentences)),

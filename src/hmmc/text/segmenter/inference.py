@@ -15,7 +15,7 @@ from hmmc.storage import ModelFile
 from hmmc.text.model import batches
 from hmmc.text.nbest import best_paths
 from hmmc.text.segmenter.edges import CUT, Analysis, analyse, edge_chain
-from hmmc.text.segmenter.ngrams import read_rows
+from hmmc.text.segmenter.packing import read_rows
 
 _BATCH_CHARS = 100_000
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -112,7 +113,7 @@ class Segmenter(UserWords, TextModel):
         known, own = self._known_words, self._entries
         if known is None:
             raise InputError("cut_for_search needs the word list, which compress dropped to fit")
-        return with_inner_words(self.cut(text), known, own["forced"], own["removed"])
+        return with_inner_words(self.cut(text), known, **own)
 
     def confidences(self, text: str) -> list[tuple[str, float]]:
         """Each word of `cut`, with the probability that both its ends, and no cut between, hold."""
@@ -126,6 +127,7 @@ class Segmenter(UserWords, TextModel):
 
         check_positive("k", k, whole=True)
         removed = self._entries["removed"].keys() - set(self.cut(text))
+        k = min(k, sys.maxsize // _TRIES_PER_READING)
         rivals = islice(readings(self._file, self._decoder, text), k * _TRIES_PER_READING)
         return list(islice((each for each in rivals if removed.isdisjoint(each[0])), k))
 
@@ -151,6 +153,12 @@ class Segmenter(UserWords, TextModel):
         known = self._known_words
         return score_words(sentences, predicted, None if known is None else known.__contains__)
 
+    def merge(self, other: Self) -> Self:
+        """The model of both corpora. It has the user words of both, and this one's prevail."""
+        merged = super().merge(other)
+        merged._adopt(other._user_state())
+        return merged
+
     def _batch(self, texts: Iterable[str], n_threads: int | None) -> Batch:
         # This loads OpenMP, which a process that cuts one text at a time can do without.
         from hmmc._native.segmenting.batch import Batch
@@ -164,6 +172,10 @@ class Segmenter(UserWords, TextModel):
     def _label(self, unlabelled: Iterable[Any]) -> Iterator[list[str]]:
         for texts in batches(self._texts(unlabelled), _BATCH_CHARS):
             yield from self.cut_batch(texts)
+
+    def _as_guessed(self, counts: Counts) -> Counts:
+        counts.vocabularies = {**counts.vocabularies, "words": []}
+        return counts
 
     def _strongest(self, n_entries: int) -> list[StrongEntry]:
         from hmmc.text.segmenter.explaining import strongest_entries
@@ -205,8 +217,9 @@ class Segmenter(UserWords, TextModel):
     @classmethod
     def _estimate(cls, counts: Counts, training: Settings) -> tuple[Settings, dict[str, Any]]:
         from hmmc.text.segmenter.generative import estimate
+        from hmmc.text.segmenter.packing import pack_scores
 
-        settings, arrays = estimate(counts, training).compile()
+        settings, arrays = pack_scores(estimate(counts, training))
         return settings, {**arrays, "words": pack_strings(counts.vocabularies["words"])}
 
     def _gauge(self) -> Gauge:

@@ -28,11 +28,7 @@ class UserWords:
         self._entries: dict[str, dict[str, Entry]] = {role: {} for role in ROLES}
         self._tags: dict[str, str] = {}
         if "user" in file:
-            saved = json.loads(str(file.array("user"), "ascii"))
-            for role in ROLES:
-                self._add(list(map(tuple, saved[role])), role)
-            for pattern, flags in saved["patterns"]:
-                self.add_pattern(re.compile(pattern, flags & ~re.DEBUG))
+            self._adopt(json.loads(str(file.array("user"), "ascii")))
 
     def add_word(self, word: str, count: int | None = None, tag: str | None = None) -> None:
         """Keep a word whole. Its count weighs against overlapping words; a tagger takes its tag."""
@@ -60,7 +56,7 @@ class UserWords:
             raise InputTypeError(f"a pattern is a str or a compiled str pattern, not {regex!r}")
         try:
             pattern = re.compile(regex)
-        except re.error as error:
+        except (re.error, OverflowError) as error:
             raise InputError(f"{regex!r} is not a regular expression: {error}") from None
         with self._lock:
             self._decoder.patterns = tuple(dict.fromkeys([*self._decoder.patterns, pattern]))
@@ -88,11 +84,23 @@ class UserWords:
                     self._tags.pop(word, None)
             self._tags |= {word: tag for word, _, tag in added.values() if tag}
 
+    def _adopt(self, saved: dict[str, Any]) -> None:
+        """Take saved patterns, and the saved words of which this segmenter has none yet."""
+        held = set().union(*self._entries.values())
+        for role in ROLES:
+            self._add([tuple(entry) for entry in saved[role] if entry[0] not in held], role)
+        for pattern, flags in saved["patterns"]:
+            self.add_pattern(re.compile(pattern, flags & ~re.DEBUG))
+
     def _user_arrays(self) -> dict[str, Any]:
+        saved = self._user_state()
+        return {"user": json.dumps(saved).encode()} if any(saved.values()) else {}
+
+    def _user_state(self) -> dict[str, Any]:
         with self._lock:
             saved: dict[str, Any] = {
                 role: [(word, count, self._tags.get(word)) for word, count, _ in held.values()]
                 for role, held in self._entries.items()
             }
             saved["patterns"] = [(regex.pattern, regex.flags) for regex in self._decoder.patterns]
-        return {"user": json.dumps(saved).encode()} if any(saved.values()) else {}
+        return saved
