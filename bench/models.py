@@ -10,13 +10,16 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-N_SYMBOLS, N_MIXED, MEAN_LENGTH = 100, 4, 25
+N_SYMBOLS, N_MIXED, N_TRIALS, MEAN_LENGTH = 100, 4, 20, 25
 OPERATIONS = ["score", "decode", "posteriors", "EM"]
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`family` is "categorical", "diag", "full" or "mixture". Short sequences are ragged."""
+    """`family` is "categorical", "poisson", "multinomial", "diag", "full" or "mixture".
+
+    Short sequences are ragged.
+    """
 
     family: str
     n_states: int
@@ -32,6 +35,10 @@ class Problem:
         if self.family == "categorical":
             return chain | {"emissionprob_": rng.dirichlet(np.ones(N_SYMBOLS), n)}
         shape = (n, N_MIXED, self.n_features) if self.family == "mixture" else (n, self.n_features)
+        if self.family == "poisson":
+            return chain | {"lambdas_": rng.uniform(1, 10, shape)}
+        if self.family == "multinomial":
+            return chain | {"emissionprob_": rng.dirichlet(np.full(self.n_features, 3), n)}
         normals = {"means_": rng.normal(size=shape), "covars_": rng.uniform(0.5, 2, shape)}
         if self.family == "full":
             roots = rng.normal(size=(*shape, self.n_features))
@@ -45,6 +52,11 @@ class Problem:
         rng = np.random.default_rng(1)
         if self.family == "categorical":
             return rng.integers(N_SYMBOLS, size=(self.n_steps, 1))
+        if self.family == "poisson":
+            return rng.poisson(rng.choice(self.parameters["lambdas_"], self.n_steps))
+        if self.family == "multinomial":
+            shares = rng.choice(self.parameters["emissionprob_"], self.n_steps)
+            return rng.multinomial(N_TRIALS, shares)
         centres = rng.choice(self.parameters["means_"].reshape(-1, self.n_features), self.n_steps)
         return centres + rng.normal(size=centres.shape)
 
@@ -59,15 +71,22 @@ def ragged_lengths(n_steps: int) -> np.ndarray:
     return np.diff([0, *ends[ends < n_steps], n_steps])
 
 
-def new_model(library: Any, problem: Problem, **settings: Any) -> Any:
-    """A model of `hmmc.hmm` or `hmmlearn.hmm`, set for one iteration of EM."""
-    settings |= {"n_iter": 1, "init_params": ""}
+def blank_model(library: Any, problem: Problem, **settings: Any) -> Any:
+    """A model of `hmmc.hmm` or `hmmlearn.hmm`, with no parameters."""
     if problem.family == "categorical":
-        model = library.CategoricalHMM(problem.n_states, n_features=N_SYMBOLS, **settings)
-    elif problem.family == "mixture":
-        model = library.GMMHMM(problem.n_states, N_MIXED, covariance_type="diag", **settings)
-    else:
-        model = library.GaussianHMM(problem.n_states, problem.family, **settings)
+        return library.CategoricalHMM(problem.n_states, n_features=N_SYMBOLS, **settings)
+    if problem.family == "poisson":
+        return library.PoissonHMM(problem.n_states, **settings)
+    if problem.family == "multinomial":
+        return library.MultinomialHMM(problem.n_states, N_TRIALS, **settings)
+    if problem.family == "mixture":
+        return library.GMMHMM(problem.n_states, N_MIXED, covariance_type="diag", **settings)
+    return library.GaussianHMM(problem.n_states, problem.family, **settings)
+
+
+def new_model(library: Any, problem: Problem, **settings: Any) -> Any:
+    """A model with the problem's parameters, set for one iteration of EM."""
+    model = blank_model(library, problem, n_iter=1, init_params="", **settings)
     for name, values in problem.parameters.items():
         setattr(model, name, values.copy())
     return model
@@ -76,13 +95,15 @@ def new_model(library: Any, problem: Problem, **settings: Any) -> Any:
 def job(
     library: Any, problem: Problem, operation: str, lengths: Any, **settings: Any
 ) -> Callable[[], Any]:
-    """The answer is a log-likelihood, a path, posteriors, or the transitions after EM."""
+    """The answer to EM is the new transitions."""
     model, data = new_model(library, problem, **settings), (problem.observations, lengths)
     return {
         "score": lambda: model.score(*data),
         "decode": lambda: model.decode(*data)[1],
         "posteriors": lambda: model.predict_proba(*data),
         "EM": lambda: new_model(library, problem, **settings).fit(*data).transmat_,
+        "filter": lambda: model.filter(*data),
+        "MAP decode": lambda: model.decode(*data, algorithm="map")[1],
     }[operation]
 
 

@@ -1,5 +1,6 @@
 """hmmlearn's estimators, and the compiled routines under them."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,9 @@ from hmmlearn import _hmmc as routines
 from hmmlearn import hmm
 
 from bench import models
+
+# Each new MultinomialHMM would log a paragraph about an old release.
+logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 
 class _Mixture(hmm.GMMHMM):
@@ -20,6 +24,7 @@ class _Mixture(hmm.GMMHMM):
 
 class _Library:
     CategoricalHMM, GaussianHMM, GMMHMM = hmm.CategoricalHMM, hmm.GaussianHMM, _Mixture
+    PoissonHMM, MultinomialHMM = hmm.PoissonHMM, hmm.MultinomialHMM
 
 
 def job(problem: models.Problem, operation: str, implementation: str) -> Callable[[], Any]:

@@ -43,13 +43,9 @@ def cases(data: Path) -> Iterator[Case]:
 
 
 def case(name: str, problem: Problem, operation: str) -> Case:
-    entrants = {
-        "hmmc": job(hmm, problem, operation, problem.lengths),
-        "hmmlearn, scaling": hmmlearn_hmm.job(problem, operation, "scaling"),
-    }
-    # The mode makes no difference to Viterbi, and logs fall far behind as states are added.
-    if operation != "decode" and problem.n_states <= 8:
-        entrants["hmmlearn, log"] = hmmlearn_hmm.job(problem, operation, "log")
+    entrants = {"hmmc": job(hmm, problem, operation, problem.lengths)}
+    for mode in hmmlearn_modes(problem, operation):
+        entrants[f"hmmlearn, {mode}"] = hmmlearn_hmm.job(problem, operation, mode)
     on_equal_lengths = {"dynamax": dynamax_hmm.job(problem, operation)}
     if operation == "decode" and problem.family == "categorical":
         on_equal_lengths["hmmkay"] = hmmkay_hmm.decoder(problem)
@@ -58,6 +54,13 @@ def case(name: str, problem: Problem, operation: str) -> Case:
     for peer, call in on_equal_lengths.items():
         entrants[peer] = (lambda call=call: OnEqualLengths(call())) if problem.short else call
     return Case(name, entrants, problem.n_steps, "steps", partial(agree, problem, operation))
+
+
+def hmmlearn_modes(problem: Problem, operation: str) -> list[str]:
+    if operation == "filter":
+        return []
+    # The mode makes no difference to Viterbi, and logs fall far behind as states are added.
+    return ["scaling"] if operation == "decode" or problem.n_states > 8 else ["scaling", "log"]
 
 
 def agree(problem: Problem, operation: str, ours: Any, theirs: Any) -> bool:
