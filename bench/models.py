@@ -103,7 +103,7 @@ def job(
         "posteriors": lambda: model.predict_proba(*data),
         "EM": lambda: new_model(library, problem, **settings).fit(*data).transmat_,
         "filter": lambda: model.filter(*data),
-        "MAP decode": lambda: model.decode(*data, algorithm="map")[1],
+        "MAP path": lambda: model.set_params(algorithm="map").predict(*data),
     }[operation]
 
 

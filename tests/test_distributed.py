@@ -49,6 +49,13 @@ def test_the_fit_is_that_of_one_machine_from_the_start_on(client, family):
     assert_same(model, random_model(family, **settings).fit(X, ALL_LENGTHS, states))
 
 
+def test_categories_as_inputs(client):
+    X, inputs = np.random.default_rng(0).integers(3, size=(2, 200))
+    model, expected = (hmm.InputOutputHMM(2, "categorical", random_state=0) for _ in range(2))
+    distributed.fit(model, zip(cut(X), LENGTHS, [None] * 4, cut(inputs), strict=True), client)
+    assert_same(model, expected.fit(X, ALL_LENGTHS, inputs=inputs))
+
+
 def test_partitions_can_be_values_delayed_or_futures(client):
     partitions = [
         ["dry", "wet"],

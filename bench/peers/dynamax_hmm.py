@@ -81,7 +81,7 @@ def _run_batch(problem: Problem, operation: str, parameters: Any, batch: Any) ->
     posteriors = smoothed.smoothed_probs
     if operation == "posteriors":
         return posteriors
-    if operation == "MAP decode":
+    if operation == "MAP path":
         return posteriors.argmax(axis=-1)
     # One matrix product is several times faster than the smoother's own transition counts.
     ratios = (posteriors / smoothed.predicted_probs)[:, 1:]

@@ -42,7 +42,7 @@ def methods(new_problem: Callable[..., Problem]) -> Iterator[Case]:
     )
     ours, theirs = new_model(hmm, long), new_model(hmmlearn, long, implementation="scaling")
     family, X = long.family, long.observations
-    for operation in ["filter", "MAP decode"]:
+    for operation in ["filter", "MAP path"]:
         yield case(f"{family}, {operation}", short, operation)
 
     entrants = {"hmmc": lambda: ours.sample(1000), "hmmlearn": lambda: theirs.sample(1000)}

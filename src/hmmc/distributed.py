@@ -19,8 +19,8 @@ Model = TypeVar("Model", bound=BaseHMM)
 def fit(model: Model, partitions: Iterable[Any], client: Client | None = None) -> Model:
     """`model.fit` on the partitions laid end to end, without gathering them in one place.
 
-    A partition is `X` for one sequence, `(X, lengths)`, `(X, lengths, states)`, or a `delayed`
-    or a future that gives one of these.
+    A partition is `X` for one sequence, a tuple `(X, lengths, states, inputs)` or the start of
+    one, or a `delayed` or a future that gives one of these.
     """
     return model.fit_batches(Partitions.submit(partitions, client).apply(_as_arguments))
 
@@ -85,6 +85,6 @@ def _identity(value: Any) -> Any:
 def _as_arguments(partition: Any) -> tuple[Any, ...]:
     if not isinstance(partition, tuple):
         return (partition,)
-    if not 1 <= len(partition) <= 3:
-        raise InputError("a tuple must be (X, lengths) or (X, lengths, states)")
+    if not 1 <= len(partition) <= 4:
+        raise InputError("a tuple must be (X, lengths, states, inputs), or the start of that")
     return partition

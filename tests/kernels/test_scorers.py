@@ -1,5 +1,7 @@
 """The compiled emission models against SciPy's densities and sums done in NumPy."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from lattice_reference import random_scores
@@ -8,6 +10,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from hmmc import InputError, engine, lattice
+from hmmc.engine.arrays import log_softmax
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 N_STATES, LENGTHS = 5, [3, 0, 70, 1, 27]
@@ -153,22 +156,59 @@ def test_known_states_and_shared_columns(rng, spread):
         assert_array_equal(trellis.viterbi()[1], lattice.viterbi(*scores, log_emit, LENGTHS)[1])
 
 
-def test_moves_pick_from_a_stack(rng):
-    start, stack = random_scores(rng, N_STATES), random_scores(rng, (3, N_STATES, N_STATES))
-    log_emit, moves = random_scores(rng, (N_STEPS, N_STATES)), rng.integers(3, size=N_STEPS)
-    chain, scorer = engine.Chain(start, stack), engine.GivenScores(N_STATES)
-    counts = engine.Trellis(chain, scorer, log_emit, LENGTHS, moves=moves).expected_counts()
-    expected = lattice.expected_counts(start, stack[moves], log_emit, LENGTHS)
+@pytest.mark.parametrize("n_states", [3, 8, 13])
+@pytest.mark.parametrize(("spread", "forbidden"), [(1, 0), (1, 0.3), (400, 0.3)])
+def test_moves_pick_from_a_stack(rng, n_states, spread, forbidden):
+    start = random_scores(rng, n_states)
+    stack = random_scores(rng, (3, n_states, n_states), spread, forbidden)
+    stack[:, 0, 0] = 5
+    log_emit = random_scores(rng, (N_STEPS, n_states), spread)
+    moves = rng.integers(3, size=N_STEPS)
+    chain, scorer = engine.Chain(start, stack, picked=True), engine.GivenScores(n_states)
+    trellis = engine.Trellis(chain, scorer, log_emit, LENGTHS, moves=moves)
+    by_step = start, stack[moves], log_emit, LENGTHS
+    counts, expected = trellis.expected_counts(True), lattice.expected_counts(*by_step)
     close(counts.log_likelihood, expected.log_likelihood)
+    close(counts.posteriors, expected.posteriors)
     close(counts.transitions, np.tensordot(np.eye(3)[moves].T, expected.transitions, axes=1))
+    close(trellis.viterbi()[1], lattice.viterbi(*by_step)[1])
 
 
-def test_forward_goes_on_from_a_previous_step(rng):
-    scores = random_scores(rng, N_STATES), random_scores(rng, (N_STATES, N_STATES), 1, 0.3)
-    log_emit = random_scores(rng, (20, N_STATES), 500)
-    whole = lattice.forward(*scores, log_emit)
-    rest = engine.Trellis(engine.Chain(*scores), engine.GivenScores(N_STATES), log_emit[7:])
-    close(rest.forward(previous=whole[6]), whole[7:])
+@pytest.mark.parametrize("spread", [1, 100, 1000])
+@pytest.mark.parametrize("forbidden", [0, 0.3])
+def test_advancing_in_pieces_keeps_every_state_exact(rng, spread, forbidden):
+    scores = random_scores(rng, N_STATES), random_scores(rng, (N_STATES, N_STATES), 1, forbidden)
+    log_emit = random_scores(rng, (9000, N_STATES), spread)
+    log_alpha = lattice.forward(*scores, log_emit)
+    totals = np.logaddexp.reduce(log_alpha, axis=1)
+    chain, scorer = engine.Chain(*scores), engine.GivenScores(N_STATES)
+    total, previous = 0, None
+    for first, end in pairwise([0, 1, 2, 7, 8, 30, 9000]):
+        trellis = engine.Trellis(chain, scorer, log_emit[first:end])
+        gain, previous, filtered = trellis.advance(previous, True)
+        total += gain
+        expected = log_alpha[first:end] - totals[first:end, None]
+        close(total, totals[end - 1])
+        np.testing.assert_allclose(previous, expected[-1], atol=1e-7)
+        np.testing.assert_allclose(filtered, np.exp(expected), atol=1e-7)
+
+
+@pytest.mark.parametrize("by_step", [False, True])
+def test_maxima(rng, by_step):
+    start, log_emit = random_scores(rng, N_STATES), random_scores(rng, (5000, N_STATES))
+    trans = random_scores(rng, (5000,) * by_step + (N_STATES, N_STATES), 1, 0.3)
+    expected = [start + log_emit[0]]
+    for step in range(1, 5000):
+        arrivals = expected[-1][:, None] + (trans[step] if by_step else trans)
+        expected.append(arrivals.max(axis=0) + log_emit[step])
+    trellis = engine.Trellis(engine.Chain(start, trans), engine.GivenScores(N_STATES), log_emit)
+    close(trellis.maxima(), expected)
+
+
+@pytest.mark.parametrize("shape", [(1,), (0, 3), (37, 2, 5), (3, 100)])
+def test_log_softmax(rng, shape):
+    logs = random_scores(rng, shape, 300)
+    close(log_softmax(logs.copy()), logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True))
 
 
 @pytest.mark.parametrize(

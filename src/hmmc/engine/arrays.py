@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hmmc._native.kernels import cpu, driver
 from hmmc.errors import InputError, InputTypeError
 
 Floats = NDArray[np.float64]
@@ -19,6 +20,13 @@ def log(probabilities: ArrayLike) -> Floats:
     """The logarithm, with no warning for zeros."""
     with np.errstate(divide="ignore"):
         logs: Floats = np.log(np.asarray(probabilities, FLOAT64))
+    return logs
+
+
+def log_softmax(log_weights: Floats) -> Floats:
+    """Log probabilities along the last axis. A float64 C array is overwritten with them."""
+    logs = np.require(log_weights, FLOAT64, ["C", "ALIGNED", "WRITEABLE"])
+    driver.log_softmax(cpu.table, logs.reshape(-1, logs.shape[-1]))
     return logs
 
 

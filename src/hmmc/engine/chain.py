@@ -11,7 +11,8 @@ from hmmc.errors import InputError
 class Chain:
     """Start, transition and end scores, compiled. Sparse transitions are noticed from their -inf.
 
-    `log_trans` is one (n_states, n_states) matrix, or a stack of them, which is not copied.
+    `log_trans` is one (n_states, n_states) matrix, or a stack of them: one for each step, which is
+    not copied, or with `picked` a few that a trellis's `moves` pick from.
     `columns` gives each state's emission column, where several states share one.
     """
 
@@ -21,6 +22,7 @@ class Chain:
         log_trans: ArrayLike,
         log_end: ArrayLike | None = None,
         columns: ArrayLike | None = None,
+        picked: bool = False,
     ) -> None:
         start, trans = as_floats("log_start", log_start), as_floats("log_trans", log_trans)
         if start.ndim != 1 or start.size == 0:
@@ -28,11 +30,11 @@ class Chain:
         n_states = len(start)
         end = np.zeros(n_states) if log_end is None else as_floats("log_end", log_end)
         require_shape("log_end", end, (n_states,))
-        stacked = trans.ndim == 3
+        stacked = picked or trans.ndim == 3
         require_shape("log_trans", trans, (*trans.shape[:stacked], n_states, n_states))
 
         self.n_states = self.n_columns = n_states
-        self.stack_size = len(trans) if stacked else None
+        self.stack_size, self.picked = len(trans) if stacked else None, picked
         if columns is not None:
             columns = as_integers("columns", columns, n_states)
             require(columns >= 0, "columns", columns, "a column cannot be negative")
@@ -40,7 +42,8 @@ class Chain:
             if (columns == np.arange(n_states)).all():
                 columns = None
         stack = trans if stacked else trans[np.newaxis]
-        self.compiled = driver.Chain(cpu.table, start, stack, stacked, end, columns)
+        usage = "picked" if picked else "by step" if stacked else "one"
+        self.compiled = driver.Chain(cpu.table, start, stack, usage, end, columns)
         if not self.compiled.valid:
             for name, scores in [("log_start", start), ("log_trans", trans), ("log_end", end)]:
                 check_scores(name, scores)

@@ -10,9 +10,7 @@ from hmmc._native.kernels.driver import BadInput, Batch, ImpossibleSequence
 from hmmc.engine.arrays import (
     Floats,
     Integers,
-    as_floats,
     as_integers,
-    check_scores,
     offsets,
     require,
     require_shape,
@@ -36,8 +34,8 @@ class ExpectedCounts(NamedTuple):
 class Trellis:
     """A model and its observations.
 
-    `known` is the emission column that each step must be in, or -1. `moves` is the matrix of the
-    chain's stack that leads into each step; without it, the stack has one for each step.
+    `known` is the emission column that each step must be in, or -1. `moves` is for a chain of
+    picked matrices: the one that leads into each step.
     """
 
     __slots__ = ("chain", "known", "lengths", "moves", "n_threads", "observations", "scorer")
@@ -64,28 +62,36 @@ class Trellis:
                 f"the chain has {chain.n_columns} states, but there are emissions for "
                 f"{scorer.n_columns}"
             )
+        if chain.picked == (moves is None):
+            raise InputError("moves and a chain of picked matrices go together")
         if moves is None and chain.stack_size not in (None, n_steps):
             raise InputError(
                 f"log_trans has {chain.stack_size} matrices, but there are {n_steps} steps: "
                 "give one for the move into each step, first steps included"
             )
-        if moves is not None and not chain.stack_size:
-            raise InputError("moves needs a stack of transition matrices to choose from")
 
     def log_likelihood(self) -> Floats:
         """By sequence. It is -inf for one of probability zero."""
         return self._run(Batch.log_likelihood)
 
-    def forward(self, previous: ArrayLike | None = None) -> Floats:
-        """Log alpha. `previous` is that of a step before the first, in place of the start."""
-        if previous is None:
-            return self._run(Batch.forward, None)
-        if self.lengths is not None and len(self.lengths) > 1:
-            raise InputError("only a single sequence can go on from a previous step")
-        log_alpha = as_floats("previous", previous)
-        require_shape("previous", log_alpha, (self.chain.n_states,))
-        check_scores("previous", log_alpha)
-        return self._run(Batch.forward, log_alpha)
+    def forward(self) -> Floats:
+        """Log alpha."""
+        return self._run(Batch.forward)
+
+    def maxima(self) -> Floats:
+        """The score of the best path up to each step and state, that step's emission included."""
+        return self._run(Batch.maxima)
+
+    def advance(self, previous: Floats | None, filtered: bool) -> tuple[float, Floats, Any]:
+        """Go on with one sequence, by at least a step, under a chain with no end scores.
+
+        The result is the gain in log-likelihood; the last step's log probabilities, to be the next
+        call's `previous`; and if `filtered`, every step's probabilities. Those are NaN from a step
+        of probability zero on.
+        """
+        if previous is not None:
+            require_shape("previous", previous, (self.chain.n_states,))
+        return self._run(Batch.advance, previous, filtered)
 
     def backward(self) -> Floats:
         """Log beta."""

@@ -26,15 +26,6 @@ def normalise(weights: Floats) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def softmax(log_weights: Floats) -> Floats:
-    return normalise(np.exp(log_weights - log_weights.max(axis=-1, keepdims=True)))
-
-
-def log_softmax(log_weights: Floats) -> Floats:
-    shifted = log_weights - log_weights.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-
-
 def ratio(total: Floats, weight: Floats, old: Floats, least: float = _LEAST_WEIGHT) -> Floats:
     """total / weight, or the old value where the data gave no weight."""
     return np.divide(total, weight, out=np.array(old, order="C"), where=weight > least)

@@ -133,10 +133,10 @@ class BaseHMM(Estimator):
         """
         stream = self.stream()
         if inputs is None:
-            stream.extend(X)
+            stream.absorb(X)
             return stream.predict_next()
         *past, upcoming = np.asarray(inputs, object)
-        stream.extend(X, inputs=past)
+        stream.absorb(X, inputs=past)
         return stream.predict_next(input=upcoming)
 
     def stream(self) -> Stream:

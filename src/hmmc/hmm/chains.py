@@ -164,8 +164,8 @@ class SecondOrderChain(MarkovChain):
         return path % self.n_states
 
     def marginal(self, probabilities: Floats) -> Floats:
-        shape = (*probabilities.shape[:-1], self.n_states + 1, self.n_states)
-        return probabilities.reshape(shape).sum(axis=-2)
+        # A sum along so short an axis would take longer than the inference did.
+        return probabilities @ np.tile(np.eye(self.n_states), (self.n_states + 1, 1))
 
 
 def chain_of_order(order: Any, n_states: int, *priors: Any) -> MarkovChain:

@@ -83,6 +83,8 @@ def column(name: str, array: Numbers) -> Numbers:
 
 def codes(name: str, values: Numbers, least: int, limit: int) -> Integers:
     """Whole numbers from `least` to below `limit`, NaN becoming -1."""
+    if values.dtype.kind == "i" and values.size and least <= values.min() <= values.max() < limit:
+        return values.astype(np.int64, copy=False)
     gaps = np.isnan(values)
     sound = (values >= least) & (values < limit) & (values == np.floor(values))
     require(sound | gaps, name, values, f"it must be a whole number from {least} to {limit - 1}")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmc.engine.arrays import Floats, Integers
-from hmmc.hmm.arrays import Bools, one_hot
+from hmmc.hmm.arrays import Bools
 
 _LLOYD_STEPS = 20
 
@@ -62,16 +62,19 @@ def _refine(points: Floats, known: Integers, centres: Floats) -> tuple[float, In
 
 def _assign(points: Floats, known: Integers, centres: Floats) -> tuple[float, Integers]:
     """The sum of squared distances to the nearest centres, and those centres."""
-    # Rounding makes ties exact, so that they fall the same way in any units.
-    distances = _squared_distances(centres, points).round(9)
-    labels = np.where(known >= 0, known, distances.argmin(axis=0))
-    return float(distances[labels, np.arange(len(points))].sum()), labels
+    # Each point's own squared length is left out. A slight preference for earlier
+    # centres makes ties fall the same way in any units.
+    distances = points @ (-2 * centres.T)
+    distances += (centres**2).sum(axis=1) + 1e-9 * np.arange(len(centres))
+    labels = np.where(known >= 0, known, distances.argmin(axis=1))
+    residuals = points - centres.take(labels, axis=0)
+    return float(np.vdot(residuals, residuals)), labels
 
 
 def _move_to_means(centres: Floats, points: Floats, labels: Integers) -> Bools:
     """Move each centre that has points, and say which had."""
-    members = one_hot(labels, len(centres))
-    sizes = members.sum(axis=0)[:, None]
+    members = np.eye(len(centres)).take(labels, axis=0)
+    sizes = np.bincount(labels, minlength=len(centres))[:, None]
     np.divide(members.T @ points, sizes, out=centres, where=sizes > 0)
     return sizes[:, 0] > 0
 

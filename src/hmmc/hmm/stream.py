@@ -1,5 +1,6 @@
 """Filtering observations as they come, in constant memory."""
 
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,6 @@ import numpy as np
 from hmmc import engine
 from hmmc.engine.arrays import Floats
 from hmmc.errors import InputError
-from hmmc.hmm.arrays import softmax
 from hmmc.hmm.composition import Compiled
 
 
@@ -27,19 +27,28 @@ class Stream:
 
     def extend(self, X: Any, *, inputs: Any = None) -> Floats:
         """Take several observations, and return a row of probabilities for each."""
-        model = self._model
-        batch = model.parts.read(X, inputs=inputs)
+        chain = self._model.parts.chain
+        filtered = self._advance(X, inputs, filtered=True)
+        return np.empty((0, chain.n_states)) if filtered is None else chain.marginal(filtered)
+
+    def absorb(self, X: Any, *, inputs: Any = None) -> None:
+        """Take several observations, in constant memory, without their probabilities."""
+        self._advance(X, inputs, filtered=False)
+
+    def _advance(self, X: Any, inputs: Any, filtered: bool) -> Any:
+        batch = self._model.parts.read(X, inputs=inputs)
         if not len(batch.X):
-            return np.empty((0, model.parts.chain.n_states))
-        log_alpha = model.trellis(batch).forward(self._log_filtered)
-        gain = np.logaddexp.reduce(log_alpha[-1])
-        if gain == -np.inf:
-            step = self.n_steps + np.isneginf(log_alpha).all(axis=1).argmax()
+            return None
+        trellis = self._model.trellis(batch)
+        gain, last, probabilities = trellis.advance(self._log_filtered, filtered)
+        if gain == -inf:
+            probabilities = trellis.advance(self._log_filtered, True)[2]
+            step = self.n_steps + np.isnan(probabilities[:, 0]).argmax()
             raise InputError(f"the sequence has probability zero from step {step} on")
-        self._log_filtered = log_alpha[-1] - gain
-        self.log_likelihood += float(gain)
-        self.n_steps += len(log_alpha)
-        return model.parts.chain.marginal(softmax(log_alpha))
+        self._log_filtered = last
+        self.log_likelihood += gain
+        self.n_steps += len(batch.X)
+        return probabilities
 
     def predict_state(self, *, input: Any = None) -> Floats:
         """Each state's probability at the next step."""
@@ -47,7 +56,7 @@ class Stream:
         engine_chain, moves = self._model.bind_chain(self._read(input))
         unobserved = engine.GivenScores(chain.n_states), np.zeros((1, chain.n_states))
         trellis = engine.Trellis(engine_chain, *unobserved, moves=moves)
-        return chain.marginal(softmax(trellis.forward(self._log_filtered)[0]))
+        return chain.marginal(trellis.advance(self._log_filtered, True)[2][0])
 
     def predict_next(self, *, input: Any = None) -> Floats:
         """Each symbol's probability at the next step, or else the mean observation."""

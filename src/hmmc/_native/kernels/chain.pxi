@@ -6,7 +6,7 @@ cdef enum:
 
 @cython.final
 cdef class Chain:
-    """`log_trans` is a stack of matrices; unless `stacked`, it holds the one that all steps share.
+    """`log_trans` holds matrices: "one" for all steps, some to be "picked", or one "by step".
 
     The caller has checked the shapes and that `columns` are in range.
     """
@@ -23,7 +23,7 @@ cdef class Chain:
         table,
         const double[::1] log_start,
         const double[:, :, ::1] log_trans,
-        bint stacked,
+        str usage,
         const double[::1] log_end,
         const int64_t[::1] columns,
     ):
@@ -42,13 +42,22 @@ cdef class Chain:
             return
         self.lay_row(&self.data.start, log_start)
         self.lay_row(&self.data.end, log_end)
-        if stacked:
-            self.stack, self.data.stack, self.data.stack_size = log_trans, moves, log_trans.shape[0]
+        self.data.varies = usage != "one"
+        if usage == "by step":
+            self.stack, self.data.stack = log_trans, moves
             self.lay_dense_slices(&self.data.forward)
         else:
+            self.data.n_matrices = log_trans.shape[0]
             self.lay_transitions(moves)
         if columns is not None:
             self.lay_columns(columns)
+
+    cdef Py_ssize_t step_cost(self) noexcept:
+        """Roughly, in multiply-adds."""
+        cdef Py_ssize_t width = self.data.width
+        if self.data.varies:
+            return (2 if self.data.stack == NULL else 64) * width * width + 4 * width
+        return self.data.forward.weights.size + 4 * width
 
     cdef int lay_row(self, Weights* weights, const double[::1] logs) except -1:
         cdef Py_ssize_t state
@@ -71,13 +80,13 @@ cdef class Chain:
         cdef int32_t* n_out_of = n_into + width
         cdef int32_t n_edges, is_edge
         memset(n_into, 0, 2 * width * sizeof(int32_t))
-        for source in range(n_states):
+        for source in range(self.data.n_matrices * n_states):
             n_edges = 0
             for target in range(n_states):
                 is_edge = log_trans[source * n_states + target] > -INFINITY
                 n_into[target] += is_edge
                 n_edges += is_edge
-            n_out_of[source] = n_edges
+            n_out_of[source % n_states] = n_edges
         self.data.unreachable = self.arena.doubles(width)
         for target in range(width):
             self.data.unreachable[target] = n_into[target] == 0
@@ -101,10 +110,10 @@ cdef class Chain:
             for lane in range(self.lanes):
                 depth = max(depth, n_edges[vector * self.lanes + lane])
             first_slice[vector + 1] = first_slice[vector] + depth
-        if first_slice[n_vectors] * SPARSE_SLICE_COST > n_vectors * self.data.n_states:
+        cdef Py_ssize_t sparse_cost = first_slice[n_vectors] * SPARSE_SLICE_COST
+        if self.data.varies or sparse_cost > n_vectors * self.data.n_states:
             self.lay_dense_slices(matrix)
-            self.arena.take_weights(&matrix.weights, self.data.width * self.data.width)
-            lay_dense(log_trans, self.data.n_states, backward, self.lanes, matrix.weights.logs)
+            self.lay_dense_weights(&matrix.weights, log_trans, backward)
         else:
             matrix.first_slice = first_slice
             self.take_slices(matrix, first_slice[n_vectors])
@@ -137,6 +146,16 @@ cdef class Chain:
             memcpy(matrix.sources + vector * size, matrix.sources, size * sizeof(int32_t))
         return 0
 
+    cdef int lay_dense_weights(
+        self, Weights* weights, const double* log_trans, bint backward
+    ) except -1:
+        cdef Py_ssize_t n_states = self.data.n_states, size = self.data.width * self.data.width, i
+        self.arena.take_weights(weights, self.data.n_matrices * size)
+        for i in range(self.data.n_matrices):
+            lay_dense(log_trans, n_states, backward, self.lanes, weights.logs + i * size)
+            log_trans += n_states * n_states
+        return 0
+
     cdef void lay_sparse_slices(
         self, Matrix* matrix, const double* log_trans, bint backward, Py_ssize_t vector
     ) noexcept:
@@ -166,12 +185,13 @@ cdef class Chain:
         """The least power of two that no state's outgoing weights add up to more than."""
         cdef const Weights* weights = &backward.weights
         cdef double exponent = highest_exponent(weights), highest = 0, total
-        cdef Py_ssize_t state, vector, k
-        for state in range(self.data.n_states):
-            vector, total = state // self.lanes, 0
-            for k in range(backward.first_slice[vector], backward.first_slice[vector + 1]):
-                total += weight_over(weights, k * self.lanes + state % self.lanes, exponent)
-            highest = max(highest, total)
+        cdef Py_ssize_t size = self.data.width * self.data.width, i, state, vector, first, k
+        for i in range(self.data.n_matrices):
+            for state in range(self.data.n_states):
+                vector, first, total = state // self.lanes, i * size + state % self.lanes, 0
+                for k in range(backward.first_slice[vector], backward.first_slice[vector + 1]):
+                    total += weight_over(weights, first + k * self.lanes, exponent)
+                highest = max(highest, total)
         # The slack keeps rows that sum to 1 but for rounding as they are.
         return exponent + ceil(log2(highest) - 1e-13) if highest > 0 else 0
 

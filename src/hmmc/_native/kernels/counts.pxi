@@ -19,6 +19,8 @@ cdef void add_counts(Work* work, const Tile* tile) noexcept nogil:
         end = min(first + PAIR_ROWS, tile.n_rows)
         if tile.arithmetic == SPLIT:
             add_split_pairs(work, first, end)
+        elif work.job.chain.varies:
+            add_picked_pairs(work, first, end)
         elif work.job.chain.forward.dense:
             add_dense_pairs(work, first, end)
         else:
@@ -76,6 +78,19 @@ cdef void add_dense_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept
         vector += n
 
 
+cdef void add_picked_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+    cdef Py_ssize_t width = work.job.chain.width, row, vector, source, k
+    cdef const double* before
+    cdef vec after
+    for row in range(first, end):
+        before = work.alpha + work.rows_before[row] * work.pitch
+        k = picked_offset(work.job, work.steps[row]) // LANES
+        for vector in range(width // LANES):
+            after = vec_load(work.scores + row * work.pitch + vector * LANES)
+            for source in range(work.job.chain.n_states):
+                add_pairs(work, k + vector * width + source, vec_mul(vec_all(before[source]), after))
+
+
 cdef void add_sparse_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
     cdef Py_ssize_t pitch = work.pitch, vector, k, row
     cdef Slices slices
@@ -92,28 +107,29 @@ cdef void add_sparse_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcep
 
 cdef void add_split_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
     cdef const ChainData* chain = work.job.chain
-    cdef const Weights* weights = &chain.forward.weights
+    cdef Weights weights
     cdef Py_ssize_t width = chain.width, row, vector, k
     cdef bint stacked = chain.stack != NULL
     # A stacked move is done with its logs once it is split, so its pairs take their place.
-    cdef double* counts = work.move.logs if stacked else work.totals.transitions
+    cdef double* counts = work.move.logs
     cdef const double* before
     cdef double* count
     cdef Slices slices
     cdef Split after, edges
     cdef vec pairs
     for row in range(first, end):
-        if stacked:
-            weights = load_move(work, work.steps[row], SPLIT, AHEAD)
+        weights = load_move(work, work.steps[row], SPLIT, AHEAD)
+        if not stacked:
+            counts = work.totals.transitions + picked_offset(work.job, work.steps[row])
         before = work.alpha + work.rows_before[row] * work.pitch
         for vector in range(width // LANES):
             after = split_at(work.scores + row * work.pitch, width, vector * LANES)
             slices = slices_of(&chain.forward, vector)
             for k in range(slices.count):
-                edges = split_edges(before, width, &slices, weights, k)
+                edges = split_edges(before, width, &slices, &weights, k)
                 pairs = split_probability(split_mul(edges, after))
                 count = counts + (slices.first + k) * LANES
                 vec_store(count, pairs if stacked else vec_add(pairs, vec_load(count)))
         if stacked:
-            k = move_offset(work.job, work.steps[row])
+            k = stack_offset(chain, work.steps[row])
             add_slices(chain, LANES, counts, work.totals.transitions + k)

@@ -9,19 +9,21 @@ cdef inline void multiply_block(
     cdef int n_parts = 2 if n_rows == 1 else 1, part, r, v, at
     cdef const double* source = step.source + row * step.pitch
     cdef const double* weights = step.weights + vector * step.width * LANES
-    cdef Py_ssize_t weight_pitch = step.width * LANES, _
-    cdef vec value
+    cdef Py_ssize_t weight_pitch = step.width * LANES, i
+    cdef vec value, weight
     for at in range(n_parts * n_rows * n_vectors):
         totals[at] = empty_sum(step)
-    for _ in range((step.n_states + n_parts - 1) // n_parts):
+    for i in range((step.n_states + n_parts - 1) // n_parts):
         for part in range(n_parts):
             for r in range(n_rows):
                 value = vec_all(source[r * step.pitch])
                 for v in range(n_vectors):
                     at = (part + r) * n_vectors + v
-                    totals[at] = add_edge(
-                        step, totals[at], value, vec_load(weights + v * weight_pitch)
-                    )
+                    weight = vec_load(weights + v * weight_pitch)
+                    if step.arithmetic == MAX_PLUS and step.shape != ANY_SHAPE and i == 0:
+                        totals[at] = vec_add(value, weight)  # the compiler would keep max(-inf, x)
+                    else:
+                        totals[at] = add_edge(step, totals[at], value, weight)
             source += 1
             weights += LANES
     for v in range(n_vectors if n_parts == 2 else 0):

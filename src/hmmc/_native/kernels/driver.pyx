@@ -9,7 +9,7 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.time cimport monotonic
 from cython.parallel cimport prange
 from libc.float cimport DBL_MAX
-from libc.math cimport INFINITY, ceil, exp, log2
+from libc.math cimport INFINITY, ceil, exp, log, log2
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -78,9 +78,7 @@ cdef class Batch:
         self.job.check_signals, self.job.errors = check_signals, <void*>self.errors
         if chain is not None:
             self.job.chain = &chain.data
-            self.job.step_cost += chain.data.forward.weights.size + 4 * chain.data.width
-            if chain.data.stack != NULL:
-                self.job.step_cost += 64 * chain.data.width * chain.data.width
+            self.job.step_cost += chain.step_cost()
         if known is not None:
             self.known, self.job.known = known, &known[0]
         if moves is not None:
@@ -115,9 +113,10 @@ cdef class Batch:
         self.job.path = <int64_t*>address(path)
         return self.run(VITERBI), path
 
-    def forward(self, const double[::1] previous):
-        if previous is not None:
-            self.job.previous = &previous[0]
+    def maxima(self):
+        return self.tabulate(MAXIMA)[1]
+
+    def forward(self):
         return self.tabulate(FORWARD)[1]
 
     def backward(self):
@@ -126,6 +125,15 @@ cdef class Batch:
     def filter(self):
         return self.tabulate(FILTER)
 
+    def advance(self, previous, bint filtered):
+        """The gain in log-likelihood, `Job.last`, and if asked for the filtered probabilities."""
+        last = empty(self.job.chain.n_states)
+        self.job.last = <double*>address(last)
+        if previous is not None:
+            self.job.previous = <double*>address(previous)
+        table = self.new_table(self.job.chain.n_states) if filtered else None
+        return self.run(FILTER if filtered else LOG_LIKELIHOOD).item(), last, table
+
     def posteriors(self):
         return self.tabulate(POSTERIORS)
 
@@ -133,15 +141,13 @@ cdef class Batch:
         """Log-likelihoods; start, transition and end counts; posteriors; raw emission totals."""
         cdef const ChainData* chain = self.job.chain
         cdef Py_ssize_t n_states = chain.n_states, width = chain.width
-        cdef bint stacked = chain.stack != NULL
         # Where each step has a matrix of its own, no two shards add to the same count.
-        cdef bint by_step = stacked and self.job.moves == NULL
+        cdef bint by_step = chain.stack != NULL
         table = self.new_table(n_states) if posteriors else None
-        shape = [chain.stack_size, n_states, n_states] if stacked else [n_states, n_states]
-        transitions = np.zeros(shape)
+        n_matrices = self.job.n_steps if by_step else chain.n_matrices
+        transitions = np.zeros((n_matrices, n_states, n_states))
         cdef double* counts = <double*>address(transitions)
-        cdef Py_ssize_t n_moves = transitions.size if stacked else chain.forward.weights.size
-        cdef Py_ssize_t emissions_at = 2 * width + (0 if by_step else n_moves), shard
+        cdef Py_ssize_t emissions_at = 2 * width + chain.forward.weights.size, shard, i
         cdef Py_ssize_t n_totals = emissions_at + self.scorer.n_totals(self.chain.lanes)
 
         cdef Plan plan = self.plan(COUNTS, n_totals)
@@ -158,10 +164,12 @@ cdef class Batch:
         log_likelihoods = self.execute(&plan)
 
         sums = np.asarray(<double[:plan.n_shards, :pitch]>totals).sum(axis=0)
-        if not stacked:
-            add_slices(chain, self.chain.lanes, <double*>address(sums) + 2 * width, counts)
-        elif not by_step:
-            transitions = sums[2 * width:emissions_at].reshape(shape)
+        cdef double* slices = <double*>address(sums) + 2 * width
+        for i in range(chain.n_matrices):
+            add_slices(chain, self.chain.lanes, slices + i * width * width, counts)
+            counts += n_states * n_states
+        if not chain.varies:
+            transitions = transitions[0]
         start, end = sums[:n_states], sums[width:width + n_states]
         return log_likelihoods, start, transitions, end, table, sums[emissions_at:n_totals]
 
@@ -226,9 +234,19 @@ cdef class Batch:
             raise self.errors.pop()
         if self.job.stop == BAD_INPUT:
             raise BadInput
-        if self.job.impossible and self.job.operation not in (LOG_LIKELIHOOD, FORWARD):
+        cdef bint needs_path = self.job.operation not in (LOG_LIKELIHOOD, FORWARD, MAXIMA)
+        if self.job.impossible and needs_path and self.job.last == NULL:
             raise ImpossibleSequence
         return 0
+
+
+def log_softmax(table, double[:, ::1] rows):
+    """Normalise rows of logs in place, by the kernels of `table`."""
+    cdef KernelTable* kernels = <KernelTable*>PyCapsule_GetPointer(table, "hmmc.KernelTable")
+    cdef Arena arena = Arena()
+    cdef double* panel = arena.doubles(rows.shape[1] * PANEL_VECTORS * kernels.lanes)
+    with nogil:
+        kernels.log_softmax(&rows[0, 0], rows.shape[0], rows.shape[1], panel)
 
 
 cdef void* address(array) except? NULL:

@@ -53,15 +53,15 @@ cdef inline vec take_exponent(vec* log_x) noexcept nogil:
 
 cdef inline void exp_near_zero(vec* x, int n) noexcept nogil:
     """The relative error is under 1e-15."""
-    cdef vec series[4]
-    cdef int term, i
+    cdef vec square, odd, even
+    cdef int pair, i
     for i in range(n):
-        series[i] = vec_all(EXP_SERIES[0])
-    for term in range(1, 10):
-        for i in range(n):
-            series[i] = vec_fma(series[i], x[i], vec_all(EXP_SERIES[term]))
-    for i in range(n):
-        x[i] = vec_fma(series[i], x[i], vec_all(1))
+        # Odd and even powers are summed apart, which halves the chain of dependent operations.
+        square, odd, even = vec_mul(x[i], x[i]), vec_all(EXP_SERIES[1]), vec_all(EXP_SERIES[0])
+        for pair in range(1, 5):
+            even = vec_fma(even, square, vec_all(EXP_SERIES[2 * pair]))
+            odd = vec_fma(odd, square, vec_all(EXP_SERIES[2 * pair + 1]))
+        x[i] = vec_fma(vec_fma(even, x[i], odd), x[i], vec_all(1))
 
 
 cdef inline void vec_exp(vec* x, int n) noexcept nogil:

@@ -13,6 +13,8 @@ include "tiles.pxi"
 
 include "symbols.pxi"
 include "panels.pxi"
+include "densities.pxi"
+include "mixing.pxi"
 include "moments.pxi"
 include "gaps.pxi"
 include "scores.pxi"
@@ -21,11 +23,14 @@ include "steps.pxi"
 include "dense.pxi"
 include "sparse.pxi"
 include "split.pxi"
+include "varying.pxi"
 include "watch.pxi"
 include "recursions.pxi"
 include "results.pxi"
 include "counts.pxi"
 include "passes.pxi"
 
-cdef KernelTable kernel_table = KernelTable(LANES, split_weights, run_tile, write_scores)
+cdef KernelTable kernel_table = KernelTable(
+    LANES, split_weights, run_tile, write_scores, log_softmax
+)
 table = PyCapsule_New(&kernel_table, "hmmc.KernelTable", NULL)

@@ -72,37 +72,35 @@ cdef inline void add_component(
             moments.second += (i + 1) * LANES
 
 
-cdef inline void share_posteriors(Panel* panel, Py_ssize_t column, int q, vec share) noexcept nogil:
+cdef inline void share_posteriors(double* fractions, Py_ssize_t n_mixed, vec* shares) noexcept nogil:
     """Share a column's posteriors among its components, in proportion to their fractions."""
-    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, i
-    cdef double* fractions = panel.components + column * n_mixed * PANEL + q * LANES
-    cdef vec total = vec_all(0)
-    if n_mixed == 1:
-        vec_store(fractions, share)
-        return
+    cdef vec totals[PANEL_VECTORS]
+    cdef double* at
+    cdef Py_ssize_t i
+    cdef int q
+    add_up_rows(fractions, n_mixed, totals)
+    for q in range(PANEL_VECTORS):
+        # Where the total is 0, so is the posterior.
+        shares[q] = vec_div(shares[q], vec_max(totals[q], vec_all(DBL_MIN)))
     for i in range(n_mixed):
-        total = vec_add(total, vec_load(fractions + i * PANEL))
-    # A total is under 1 only where every component is impossible.
-    share = vec_div(share, vec_max(total, vec_all(1)))
-    for i in range(n_mixed):
-        vec_store(fractions + i * PANEL, vec_mul(vec_load(fractions + i * PANEL), share))
+        for q in range(PANEL_VECTORS):
+            at = fractions + i * PANEL + q * LANES
+            vec_store(at, vec_mul(vec_load(at), shares[q]))
 
 
 cdef void weigh_components(
     Panel* panel, Py_ssize_t n, const double* posteriors, Py_ssize_t pitch
 ) noexcept nogil:
     """Give each component its weight in each of `n` observations, and none in the rest."""
-    cdef Py_ssize_t column, i
-    cdef int64_t starts[LANES]
-    cdef vec padding, share
-    cdef int q
-    for q in range(PANEL_VECTORS):
-        for i in range(LANES):
-            starts[i] = min(q * LANES + i, n - 1) * pitch
-        padding = padding_from(n - q * LANES)
-        for column in range(panel.scorer.n_columns):
-            share = vec_if_less(vec_all(-1), padding, vec_gather_far(posteriors + column, starts))
-            share_posteriors(panel, column, q, share)
+    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, column, i
+    cdef vec shares[PANEL_VECTORS]
+    turn_to_columns(posteriors, pitch, n, panel.scorer.n_columns, panel.columns)
+    for column in range(panel.scorer.n_columns):
+        for i in range(n, PANEL):
+            panel.columns[column * PANEL + i] = 0
+        if n_mixed > 1:
+            load_panel_row(shares, panel.columns + column * PANEL, 0)
+            share_posteriors(panel.components + column * n_mixed * PANEL, n_mixed, shares)
 
 
 cdef void add_panel_moments(
@@ -114,8 +112,9 @@ cdef void add_panel_moments(
     while first < n_rows:
         n = min(<Py_ssize_t>PANEL, n_rows - first)
         load_panel(work, &panel, steps + first, n)
-        if scorer.n_mixed > 1 and not (work.fractions != NULL and work.is_scored):
+        if scorer.n_mixed > 1 and work.fractions == NULL:
             score_panel(work.job, &panel, steps + first, n)
+            mix_logs(&panel)
         weigh_components(&panel, n, posteriors + first * pitch, pitch)
         if panel.gaps:
             add_gap_moments(work, &panel, steps + first, n)

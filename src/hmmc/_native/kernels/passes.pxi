@@ -11,6 +11,10 @@ cdef void run_tile(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
         begin_pass(work, &tile, MAX_PLUS)
         find_paths(work, &tile)
         return
+    if operation == MAXIMA:
+        begin_pass(work, &tile, MAX_PLUS)
+        sweep_forward(work, &tile)
+        return
     # Log alpha and log beta must be right however small, which scaling cannot promise.
     cdef bint split = operation == FORWARD or operation == BACKWARD or work.job.chain.stack != NULL
     begin_pass(work, &tile, SPLIT if split else SCALED)
@@ -32,11 +36,20 @@ cdef void begin_pass(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nog
     for slot in range(tile.n_slots):
         tile.log_scale[slot], tile.exponent[slot], tile.total[slot] = 0, 0, 1
     work.pitch = row_pitch(2 * chain.width if arithmetic == SPLIT else chain.width)
-    work.scores, work.alpha = work.all_scores, work.all_alpha
+    work.scores, work.alpha, work.fractions = work.all_scores, work.all_alpha, work.all_fractions
     if work.job.previous != NULL:
-        memcpy(work.alpha - work.pitch, work.job.previous, chain.n_states * sizeof(double))
-        pad_row(work.alpha - work.pitch, chain.n_states, chain.width)
-        split_rows(work.alpha - work.pitch, 1, chain.width, work.pitch)
+        load_previous(work, tile)
+
+
+cdef void load_previous(Work* work, Tile* tile) noexcept nogil:
+    cdef const ChainData* chain = work.job.chain
+    cdef double* row = work.alpha - work.pitch
+    copy_row(row, work.job.previous, chain.n_states)
+    pad_row(row, chain.n_states, chain.width)
+    if tile.arithmetic == SCALED:
+        tile.may_underflow |= scale_rows(row, 1, chain.width, work.pitch, tile.log_scale)
+    else:
+        split_rows(row, 1, chain.width, work.pitch)
 
 
 cdef inline int64_t last_block(Work* work, const Tile* tile) noexcept nogil:
@@ -48,12 +61,14 @@ cdef inline bint keeps_blocks(const Work* work, const Tile* tile) noexcept nogil
 
 
 cdef void move_to_block(Work* work, Tile* tile, int64_t block, Py_ssize_t extra) noexcept nogil:
-    cdef int64_t begin = block * work.job.block_rows
-    pack_block(work, tile, begin, begin + work.job.block_rows + extra)
-    work.is_scored = False
+    cdef const Job* job = work.job
+    cdef int64_t begin = block * job.block_rows
+    pack_block(work, tile, begin, begin + job.block_rows + extra)
     if keeps_blocks(work, tile):
         work.scores = work.all_scores + begin * work.pitch
         work.alpha = work.all_alpha + begin * work.pitch
+        if work.fractions != NULL:
+            work.fractions = work.all_fractions + block * block_fractions(job, job.block_rows)
 
 
 cdef bint forward_block(Work* work, Tile* tile, int64_t block, Py_ssize_t extra) noexcept nogil:
@@ -84,13 +99,20 @@ cdef void sweep_forward(Work* work, Tile* tile) noexcept nogil:
     for block in range(last + 1):
         if not forward_block(work, tile, block, 0):
             return
-        if work.job.operation == FORWARD or work.job.operation == FILTER:
+        if work.job.operation == MAXIMA:
+            write_table(work, tile, work.alpha)
+        elif work.job.operation == FORWARD or work.job.operation == FILTER:
             write_forward(work, tile)
         if block < last:
             save_checkpoint(work, block + 1)
             earlier_scales, tile.log_scale[0] = earlier_scales + tile.log_scale[0], 0
     tile.log_scale[0] += earlier_scales
-    close_sums(work, tile)
+    if tile.arithmetic == MAX_PLUS:
+        close_paths(work, tile)
+    else:
+        close_sums(work, tile)
+    if work.job.last != NULL:
+        write_last(work, tile)
 
 
 cdef void sweep_backward(Work* work, Tile* tile) noexcept nogil:
@@ -112,7 +134,7 @@ cdef void sweep_backward(Work* work, Tile* tile) noexcept nogil:
             return
         copy_row(work.after, work.scores, work.pitch)
         if work.job.table != NULL:
-            write_table(work, tile)
+            write_table(work, tile, work.products)
         if work.job.operation == COUNTS:
             add_counts(work, tile)
 

@@ -69,21 +69,23 @@ cdef inline void trace_loop(Work* work, Tile* tile, Shape shape) noexcept nogil:
     cdef Step step = new_step(work, MAX_PLUS, BACK, shape)
     cdef Py_ssize_t row = tile.n_rows, n = 0, slot
     cdef int64_t* path = work.job.path
-    cdef const int64_t* steps = work.steps
     cdef const int32_t* rows_before = work.rows_before
     cdef const double* alpha = work.alpha
     cdef double* maxima = work.scores
-    cdef int64_t time, lone_state = tile.state[0]
+    cdef int64_t time, here, state, lone_state = tile.state[0]
     cdef int64_t* states = &lone_state if shape == FOUR_ALONE else &tile.state[0]
     for time in range(tile.end - 1, tile.begin - 1, -1):
         n = 1 if shape == FOUR_ALONE else active_slots(tile, n, time)
         row -= n
+        step.source = alpha + rows_before[row] * step.pitch if time > 0 else NULL
+        step.products = maxima + row * step.pitch
         for slot in range(n):
-            path[steps[row + slot]] = states[slot]
+            here, state = tile.first_step[slot] + time, states[slot]
+            path[here] = state
             if time > 0:
-                step.source = alpha + rows_before[row + slot] * step.pitch
-                step.products = maxima + (row + slot) * step.pitch
-                states[slot] = best_source(work.job, &step, steps[row + slot], states[slot])
+                states[slot] = best_source(work.job, &step, here, state)
+                step.source += step.pitch
+                step.products += step.pitch
     tile.state[0] = states[0]
 
 
@@ -133,10 +135,10 @@ cdef inline int64_t best_source(
     if step.shape != ANY_SHAPE:
         return lowest_bit(matching_sources(step, state) | 1 << (step.n_states - 1))
     cdef double best = step.products[state]
+    cdef const double* weights
     if job.chain.stack == NULL and step.matrix.dense:
-        return first_match(
-            step.source, step.weights + state * LANES, step.width * LANES, step.width, best
-        )
+        weights = step.weights + picked_offset(job, move_into) + state * LANES
+        return first_match(step.source, weights, step.width * LANES, step.width, best)
     return best_listed_source(job, move_into, step.source, state, best)
 
 
@@ -148,7 +150,7 @@ cdef int64_t best_listed_source(
     cdef const double* column
     cdef Py_ssize_t vector = state // LANES, source, k, at
     if chain.stack != NULL:
-        column = chain.stack + move_offset(job, step) + state
+        column = chain.stack + stack_offset(chain, step) + state
         for source in range(chain.n_states):
             if before[source] + column[source * chain.n_states] == best:
                 return source

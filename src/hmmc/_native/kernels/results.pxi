@@ -22,7 +22,8 @@ cdef void close_sums(Work* work, Tile* tile) noexcept nogil:
                 )
             tile.total[slot] = vec_sum(total)
             tile.inexact |= tile.total[slot] < EXACT_PRODUCT
-            exponent = tile.exponent[slot] + chain.start.scale + chain.end.scale
+            exponent = tile.exponent[slot] + chain.end.scale
+            exponent += chain.forward.weights.scale if work.job.previous else chain.start.scale
             if tile.length[slot] > 1:
                 exponent += (tile.length[slot] - 1) * chain.forward.weights.scale
         record(work.job, tile, slot, log(tile.total[slot]) + exponent * LN2 + tile.log_scale[slot])
@@ -73,14 +74,28 @@ cdef inline void record(Job* job, Tile* tile, Py_ssize_t slot, double score) noe
         job.impossible = True
 
 
-cdef void write_table(Work* work, const Tile* tile) noexcept nogil:
-    """Copy the products to the caller's table, in the order of the steps."""
+cdef void write_last(Work* work, Tile* tile) noexcept nogil:
+    """What a stream goes on from. It must be right however small, as later steps may raise it."""
+    cdef const ChainData* chain = work.job.chain
+    cdef const double* alpha = work.alpha + tile.last_row[0] * work.pitch
+    cdef double log_total = log(tile.total[0])
+    cdef bint has_moved = tile.length[0] > 1 or work.job.previous != NULL
+    cdef Py_ssize_t state
+    for state in range(chain.n_states):
+        work.job.last[state] = log(alpha[state]) - log_total
+        if tile.arithmetic == SPLIT:
+            work.job.last[state] += (alpha[chain.width + state] - tile.exponent[0]) * LN2
+        elif tile.may_underflow and not (has_moved and chain.unreachable[state]):
+            tile.inexact |= alpha[state] < EXACT_PRODUCT
+
+
+cdef void write_table(Work* work, const Tile* tile, const double* rows) noexcept nogil:
+    """Copy a block's rows to the caller's table, in the order of the steps."""
     cdef Py_ssize_t n_states = work.job.chain.n_states, pitch = work.pitch, row
     cdef double* table = work.job.table
-    cdef const double* products = work.products
     cdef const int64_t* steps = work.steps
     for row in range(tile.n_rows):
-        copy_row(table + steps[row] * n_states, products + row * pitch, n_states)
+        copy_row(table + steps[row] * n_states, rows + row * pitch, n_states)
 
 
 cdef void write_forward(Work* work, const Tile* tile) noexcept nogil:
@@ -106,4 +121,4 @@ cdef void write_forward(Work* work, const Tile* tile) noexcept nogil:
             total = vec_add(total, values)
         if work.job.operation == FILTER:
             scale_row(result, width, 1 / vec_sum(total))
-    write_table(work, tile)
+    write_table(work, tile, work.products)

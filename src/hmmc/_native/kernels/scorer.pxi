@@ -56,6 +56,7 @@ cdef class Scorer:
         elif self.data.family == FULL:
             n_second = n_features * (n_features + 1) // 2
         self.data.n_mixed = log_weights.size // self.data.n_columns
+        self.data.log_n_mixed = log(self.data.n_mixed)
         self.data.n_moments = 2 + 2 * n_features + n_second
         self.data.log_weights = self.keep(log_weights.ravel())
         self.data.constants = self.keep(constants.ravel())

@@ -2,10 +2,11 @@
 
 cdef void score_block(Work* work, Tile* tile) noexcept nogil:
     cdef Py_ssize_t first = 0, n
-    work.is_scored = True
     while first < tile.n_rows and work.job.stop == RUNNING:
         n = min(CHUNK_ROWS, tile.n_rows - first)
         score_chunk(work, tile, first, n)
+        if work.job.path != NULL:
+            prefetch_path(work, tile.origin + tile.begin + first, n)
         must_stop(work, n)
         first += n
 
@@ -24,6 +25,8 @@ cdef inline void score_chunk(Work* work, Tile* tile, Py_ssize_t first, Py_ssize_
     elif tabled and tile.arithmetic == SPLIT and not job.scorer.has_small:
         look_up(work, job.scorer.scaled_table, steps, n, rows, pitch, work.log_scales + first)
         split_scaled_rows(rows, n, work.column_width, pitch, work.log_scales + first)
+    elif job.scorer.n_mixed and job.known == NULL and tile.arithmetic == SCALED:
+        tile.may_underflow |= score_panels(work, steps, n, rows, pitch, work.log_scales + first)
     else:
         log_scores(work, steps, n, rows, pitch)
         if job.known != NULL:
@@ -50,15 +53,17 @@ cdef void log_scores(
         prefetch_observations(work, n)
         copy_given(work, steps, n, rows, pitch)
     else:
-        score_panels(work, steps, n, rows, pitch)
-    cdef uint32_t valid = (1 << LANES) - 1
+        score_panels(work, steps, n, rows, pitch, NULL)
+    if scorer.family != GIVEN and scorer.family != FULL:
+        return  # no other sum can overflow both ways, and so be NaN
+    cdef uint32_t valid = ALL_LANES
     cdef Py_ssize_t row, vector
     for vector in range(work.column_width // LANES):
         for row in range(n):
             valid &= vec_less_bits(
                 vec_load(rows + row * pitch + vector * LANES), vec_all(SCORE_LIMIT)
             )
-    if valid != (1 << LANES) - 1:
+    if valid != ALL_LANES:
         work.job.stop = BAD_INPUT
 
 

@@ -4,7 +4,7 @@
 # order. So no result depends on the number of threads.
 
 cdef enum:
-    CACHE_BYTES = 256 << 10  # what stays in a core's own cache
+    CACHE_BYTES = 192 << 10  # what stays in a core's own cache
     BLOCK_BYTES = 4 << 20  # of one array of rows
     MIN_BLOCK_ROWS = 256
     MAX_BLOCK_ROWS = 8192
@@ -102,9 +102,9 @@ cdef int take_rows(Work* work, const Plan* plan, int n_threads, Arena arena) exc
         work.log_scales = arena.doubles(n_rows)
         work.products = arena.doubles(n_rows * pitch)
         work.after = arena.doubles(pitch)
-    size = (n_rows + CHUNK_ROWS) * job.scorer.n_columns * job.scorer.n_mixed
+    size = block_fractions(job, n_rows) * (n_blocks if work.keeps_blocks else 1)
     if job.operation == COUNTS and job.scorer.n_mixed > 1 and size <= MAX_KEPT // n_threads:
-        work.fractions = arena.doubles(size)
+        work.all_fractions = arena.doubles(size)
     if job.chain.stack != NULL:
         arena.take_weights(&work.move, width * width)
     return 0

@@ -39,7 +39,7 @@ cdef struct Step:
 
 cdef inline Shape shape_of(const Work* work, const Tile* tile) noexcept nogil:
     cdef const ChainData* chain = work.job.chain
-    if chain.stack != NULL or not (chain.forward.dense and chain.backward.dense):
+    if chain.varies or not (chain.forward.dense and chain.backward.dense):
         return ANY_SHAPE
     if chain.n_states <= 4:
         return FOUR_STATES if tile.n_slots > 1 else FOUR_ALONE
@@ -93,52 +93,11 @@ cdef inline void finish(Step* step, Py_ssize_t row, Py_ssize_t state, vec produc
     vec_store(step.products + at, product)
 
 
-cdef inline Py_ssize_t move_offset(Job* job, int64_t step) noexcept nogil:
-    """Where, in the stack, the transitions into `step` begin."""
-    cdef int64_t move = step if job.moves == NULL else job.moves[step]
-    if <uint64_t>move >= <uint64_t>job.chain.stack_size:
-        job.stop, move = BAD_INPUT, 0
-    return move * job.chain.n_states * job.chain.n_states
-
-
-cdef const Weights* load_move(
-    Work* work, int64_t step, Arithmetic arithmetic, Direction direction
-) noexcept nogil:
-    cdef const ChainData* chain = work.job.chain
-    cdef const double* log_trans = chain.stack + move_offset(work.job, step)
-    lay_dense(log_trans, chain.n_states, direction == BACK, LANES, work.move.logs)
-    if arithmetic == SPLIT:
-        split_weights(&work.move)
-    return &work.move
-
-
-cdef void stacked_step(
-    Work* work, Step step, const int64_t* moves_into, Py_ssize_t n_rows
-) noexcept nogil:
-    """Each row has transitions of its own. Sums over those are always split."""
-    cdef const Matrix* matrix = &work.job.chain.forward
-    cdef const Weights* weights
-    cdef Py_ssize_t row
-    for row in range(n_rows):
-        weights = load_move(work, moves_into[row], step.arithmetic, step.direction)
-        if step.arithmetic == MAX_PLUS:
-            step.weights = weights.logs
-            dense_step(&step, 1)
-        else:
-            split_step(step, matrix[0], weights[0], 1)
-        step.source += step.pitch
-        step.scores += step.pitch
-        step.products += step.pitch
-        step.target += step.pitch
-        if step.alpha != NULL:
-            step.alpha += step.pitch
-
-
 cdef inline void take_step(
     Work* work, Step* step, const int64_t* moves_into, Py_ssize_t n_rows
 ) noexcept nogil:
-    if step.shape == ANY_SHAPE and step.arithmetic != SCALED and work.job.chain.stack != NULL:
-        stacked_step(work, step[0], moves_into, n_rows)
+    if step.shape == ANY_SHAPE and work.job.chain.varies:
+        varying_step(work, step, moves_into, n_rows)
     elif step.arithmetic == SPLIT:
         split_step(step[0], step.matrix[0], step.matrix.weights, n_rows)
     elif step.shape != ANY_SHAPE or step.matrix.dense:

@@ -24,7 +24,7 @@ cdef enum:
 
 
 cdef enum Operation:
-    LOG_LIKELIHOOD, FORWARD, FILTER, BACKWARD, POSTERIORS, COUNTS, VITERBI
+    LOG_LIKELIHOOD, FORWARD, FILTER, BACKWARD, POSTERIORS, COUNTS, VITERBI, MAXIMA
 
 
 # Start, end or transition scores, in the form that each arithmetic needs.
@@ -50,7 +50,7 @@ cdef struct Matrix:
     int32_t* band_starts  # of a vector whose slices are adjacent diagonals, otherwise -1
     char* kinds
     int32_t* sources  # [slice, lane], ascending in each lane
-    Weights weights  # [slice, lane]
+    Weights weights  # [matrix, slice, lane]
 
 
 cdef struct ChainData:
@@ -61,8 +61,9 @@ cdef struct ChainData:
     Matrix forward  # the targets are the next states
     Matrix backward  # the targets are the previous states
     double* unreachable  # 1 for padding and for states that no edge enters, otherwise 0
-    const double* stack  # [move, from, to] log scores if they change by step, otherwise NULL
-    Py_ssize_t stack_size
+    bint varies  # each step has its own transitions, from `stack` or picked by the job's moves
+    Py_ssize_t n_matrices  # laid out in `forward` and `backward`; none if there is a stack
+    const double* stack  # [step, from, to] log scores, or NULL
     int32_t* columns  # the emission column of each state, or NULL for its own number
 
 
@@ -83,6 +84,7 @@ cdef struct ScorerData:
     bint has_small
     # The other families: n_mixed components for each column.
     Py_ssize_t n_mixed
+    double log_n_mixed
     const double* log_weights  # [component]
     const double* constants  # [component], the log weight and normaliser together
     const double* means  # [component, feature]
@@ -111,13 +113,14 @@ cdef struct Job:
     const int64_t* offsets  # the first step of each sequence, then the number of steps
     const int64_t* known  # these three may be NULL
     const int64_t* moves
-    const double* previous
+    const double* previous  # log alpha of a step before the first
     Py_ssize_t block_rows  # of a sequence that has a tile to itself
     Py_ssize_t step_cost  # roughly, in multiply-adds
 
     double* log_likelihoods
     int64_t* path
     double* table  # [step, state], or NULL
+    double* last  # log alpha of the last step, less the log-likelihood, or NULL
     bint impossible  # some sequence has probability zero
     volatile int stop
     void (*check_signals)(Job* job) noexcept nogil
@@ -129,7 +132,7 @@ cdef struct Job:
 cdef struct Totals:
     double* start
     double* end
-    double* transitions  # laid out as the forward matrix, or as the stack
+    double* transitions  # laid out as the forward weights, or as the stack
     double* emissions
 
 
@@ -148,8 +151,10 @@ cdef struct Work:
     double* scores
     double* alpha  # row -1 is the step before the block
     double* products
-    double* all_scores  # `scores` and `alpha` are the block's part of these two
+    double* fractions  # of the block's mixture components, by panel, or NULL if not kept
+    double* all_scores  # `scores`, `alpha` and `fractions` are the block's part of these three
     double* all_alpha
+    double* all_fractions
     bint keeps_blocks  # they have room for a whole sequence of scaled rows
     double* after  # the backward pass's row for the step after the block
     double* checkpoints  # row -1 of each block
@@ -157,8 +162,6 @@ cdef struct Work:
     Py_ssize_t column_width
     double* column_rows  # a chunk's rows by emission column
     double* panel  # see panels.pxi
-    double* fractions  # room for a whole block's mixture components, by panel, or NULL
-    bint is_scored  # the block was scored last, so the fractions are its own
     Weights move  # one matrix of the stack
 
 
@@ -167,6 +170,9 @@ cdef struct KernelTable:
     void (*split_weights)(Weights* weights) noexcept nogil
     void (*run_tile)(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil
     void (*write_scores)(Work* work) noexcept nogil
+    void (*log_softmax)(
+        double* rows, Py_ssize_t n_rows, Py_ssize_t width, double* panel
+    ) noexcept nogil
 
 
 cdef inline Py_ssize_t padded(Py_ssize_t n, Py_ssize_t lanes) noexcept nogil:
@@ -178,6 +184,11 @@ cdef inline Py_ssize_t padded(Py_ssize_t n, Py_ssize_t lanes) noexcept nogil:
 cdef inline Py_ssize_t row_pitch(Py_ssize_t size) noexcept nogil:
     """Rows a large power of two apart would compete for the same cache sets."""
     return size + MAX_LANES if size % 64 == 0 else size
+
+
+cdef inline Py_ssize_t block_fractions(const Job* job, Py_ssize_t n_rows) noexcept nogil:
+    """Room for the mixture components of a block, in whole panels."""
+    return padded(n_rows, CHUNK_ROWS) * job.scorer.n_columns * job.scorer.n_mixed
 
 
 cdef inline bint goes_back(Operation operation) noexcept nogil:

@@ -21,6 +21,33 @@ cdef inline int64_t table_row(
     return n_symbols
 
 
+cdef inline void copy_table_rows(
+    Job* job,
+    NumberType number_type,
+    Py_ssize_t n_vectors,
+    const double* table,
+    const int64_t* steps,
+    Py_ssize_t n,
+    double* rows,
+    Py_ssize_t pitch,
+    double* log_scales,
+) noexcept nogil:
+    cdef ScorerData scorer = job.scorer[0]
+    cdef const char* observations = job.observations
+    cdef Py_ssize_t row, vector
+    cdef const double* source
+    cdef int64_t symbol
+    for row in range(n):
+        symbol = table_row(job, observations, number_type, scorer.n_symbols, steps[row])
+        source = table + symbol * scorer.table_width
+        vec_store(rows, vec_load(source))
+        for vector in range(1, n_vectors):
+            vec_store(rows + vector * LANES, vec_load(source + vector * LANES))
+        if log_scales != NULL:
+            log_scales[row] = scorer.log_scales[symbol]
+        rows += pitch
+
+
 cdef inline void look_up(
     Work* work,
     const double* table,
@@ -31,22 +58,13 @@ cdef inline void look_up(
     double* log_scales,
 ) noexcept nogil:
     cdef Job* job = work.job
-    cdef ScorerData scorer = job.scorer[0]
-    cdef const char* observations = job.observations
-    cdef NumberType number_type = job.number_type
-    cdef Py_ssize_t n_vectors = work.column_width // LANES, row, vector
-    cdef const double* source
-    cdef int64_t symbol
+    cdef Py_ssize_t n_vectors = work.column_width // LANES
     prefetch_observations(work, n)
-    for row in range(n):
-        symbol = table_row(job, observations, number_type, scorer.n_symbols, steps[row])
-        source = table + symbol * scorer.table_width
-        vec_store(rows, vec_load(source))
-        for vector in range(1, n_vectors):
-            vec_store(rows + vector * LANES, vec_load(source + vector * LANES))
-        if log_scales != NULL:
-            log_scales[row] = scorer.log_scales[symbol]
-        rows += pitch
+    # With one vector a row, testing these two would be half of the work.
+    if job.number_type == INT64 and n_vectors == 1:
+        copy_table_rows(job, INT64, 1, table, steps, n, rows, pitch, log_scales)
+    else:
+        copy_table_rows(job, job.number_type, n_vectors, table, steps, n, rows, pitch, log_scales)
 
 
 cdef void add_symbol_counts(

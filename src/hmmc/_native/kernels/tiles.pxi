@@ -14,6 +14,7 @@ cdef enum Arithmetic:
 cdef struct Tile:
     Arithmetic arithmetic
     Py_ssize_t n_slots
+    int64_t origin  # the earliest step
     # By slot:
     int64_t sequence[TILE_SEQUENCES]
     int64_t first_step[TILE_SEQUENCES]
@@ -56,7 +57,7 @@ cdef void fill_tile(Work* work, Tile* tile, Py_ssize_t first, Py_ssize_t end) no
     cdef Py_ssize_t n = end - first, i, j
     for i in range(n):
         keys[i] = <int32_t>(min(offsets[i + 1] - offsets[i], 1 << 24) * TILE_SEQUENCES - i)
-    tile.n_slots = n
+    tile.n_slots, tile.origin = n, offsets[0]
     for i in range(n):
         # Counting the longer ones vectorises, where a sort would mispredict its branches.
         slot = 0
@@ -116,13 +117,11 @@ cdef inline void prefetch_observations(Work* work, Py_ssize_t n) noexcept nogil:
     work.prefetched = at
 
 
-cdef inline vec padding_from(Py_ssize_t lane) noexcept nogil:
-    """0 in the lanes before this one, and -inf in the rest."""
-    cdef double numbers[LANES]
-    cdef int i
-    for i in range(LANES):
-        numbers[i] = i
-    return vec_if_less(vec_all(lane - 0.5), vec_load(numbers), vec_all(-INFINITY))
+cdef inline void prefetch_path(Work* work, int64_t first, Py_ssize_t n) noexcept nogil:
+    """Nor can it follow the writes of Viterbi's trace."""
+    cdef Py_ssize_t line
+    for line in range((n + 7) // 8):
+        prefetch(work.job.path + first + 8 * line)
 
 
 cdef inline void copy_row(double* target, const double* source, Py_ssize_t n) noexcept nogil:

@@ -41,4 +41,6 @@ static __forceinline int lowest_bit(uint32_t bits) {
 #include "vector_plain.h"
 #endif
 
+#define ALL_LANES ((1 << LANES) - 1)
+
 #endif

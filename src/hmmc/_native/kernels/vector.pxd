@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint32_t
 
 cdef extern from "kernels/vector.h" nogil:
     enum: LANES
+    enum: ALL_LANES  # the bits of a comparison that holds in every lane
     ctypedef struct vec:
         pass
 
@@ -12,6 +13,8 @@ cdef extern from "kernels/vector.h" nogil:
     vec vec_gather(const double* source, const int32_t* at)
     vec vec_gather_far "vec_gather"(const double* source, const int64_t* at)
     vec vec_gather_floats "vec_gather"(const float* source, const int64_t* at)
+    vec vec_gather_int64 "vec_gather"(const int64_t* source, const int64_t* at)
+    vec vec_gather_int32 "vec_gather"(const int32_t* source, const int64_t* at)
     # Gathers from `source` and from `source + 1`, at little more than the cost of one.
     void vec_gather_pairs(const double* source, const int64_t* at, vec* two)
     vec vec_all(double value)

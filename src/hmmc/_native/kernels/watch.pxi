@@ -24,7 +24,7 @@ cdef inline bint has_small(const double* row, Py_ssize_t width, double limit) no
     for vector in range(width // LANES):
         values = vec_load(row + vector * LANES)
         small = vec_or(small, vec_if_less(values, vec_all(limit), values))
-    return vec_equal_bits(small, vec_all(0)) != (1 << LANES) - 1
+    return vec_equal_bits(small, vec_all(0)) != ALL_LANES
 
 
 cdef void rescale(Tile* tile, Step step, Py_ssize_t n_rows) noexcept nogil:

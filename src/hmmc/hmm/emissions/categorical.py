@@ -9,7 +9,7 @@ import numpy as np
 from hmmc import engine
 from hmmc.engine.arrays import Floats, Integers, Numbers
 from hmmc.errors import InputError, InputTypeError
-from hmmc.hmm import checks
+from hmmc.hmm import checks, kmeans
 from hmmc.hmm.arrays import dirichlet_mode, draw, normalise
 from hmmc.hmm.names import Names, names_or_none
 from hmmc.hmm.parts import EmissionPart, Parameters, ScorerBinder, Totals
@@ -59,7 +59,7 @@ class Categorical(EmissionPart):
         tilts = guess.rng.exponential(size=(self.n_states, guess.n_features))
         states = guess.states
         if guess.first and (states < 0).all():
-            states = guess.labels(_by_company(symbols, guess.following[:, 0], self.n_states))
+            states = _states_by_company(symbols, guess)
         labelled = states >= 0
         counts = np.zeros(tilts.shape)
         np.add.at(counts, (states[labelled], symbols[labelled]), 1)
@@ -93,22 +93,30 @@ class Categorical(EmissionPart):
         return (codes if self.symbols is None else self.symbols.decode(codes))[:, None]
 
 
-def _by_company(symbols: Integers, following: Floats, n_states: int) -> Floats:
-    """A point for each of the symbols, near those of symbols that have similar neighbours.
-
-    This is correspondence analysis of the table of adjacent pairs, rare symbols counting as one.
-    """
+def _states_by_company(symbols: Integers, guess: Guess) -> Integers:
+    """Symbols that have similar neighbours share a state. Rare symbols count as one."""
+    following = guess.following[:, 0]
     paired = ~np.isnan(following)
     frequencies = np.bincount(np.append(symbols, following[paired]).astype(np.int64))
     ranks = np.minimum((-frequencies).argsort(kind="stable").argsort(), _N_COMMON)
     pairs = np.full((ranks.max() + 1,) * 2, 1 / (ranks.max() + 1))
     np.add.at(pairs, (ranks[symbols[paired]], ranks[following[paired].astype(np.int64)]), 1)
+    # Each symbol weighs by its frequency, yet there are far fewer points to cluster than rows.
+    copies = np.ceil(np.bincount(ranks[symbols], minlength=len(pairs)) * 500 / len(symbols))
+    owners = np.arange(len(pairs)).repeat(copies.astype(np.int64))
+    points, unknown = _correspondence(pairs, guess.n_states)[owners], np.full(len(owners), -1)
+    states = np.zeros(len(pairs), np.int64)
+    states[owners] = kmeans.cluster(points, unknown, guess.n_states, guess.rng, thorough=True)
+    return states[ranks[symbols]]
+
+
+def _correspondence(pairs: Floats, n_states: int) -> Floats:
+    """A point for each symbol, by correspondence analysis of the table of adjacent pairs."""
     before, after = pairs.sum(axis=1, keepdims=True), pairs.sum(axis=0, keepdims=True)
     left, _, right = np.linalg.svd(pairs / np.sqrt(before * after))
     # The first axis only repeats the frequencies.
     axes = slice(1 if len(pairs) > 1 else 0, max(n_states, 2))
-    points = np.hstack([(left / np.sqrt(before))[:, axes], (right / np.sqrt(after)).T[:, axes]])
-    return points[ranks[symbols]]
+    return np.hstack([(left / np.sqrt(before))[:, axes], (right / np.sqrt(after)).T[:, axes]])
 
 
 def alphabet(n_features: object, symbols: object) -> tuple[int | None, Names | None]:

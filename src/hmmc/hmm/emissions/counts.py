@@ -72,7 +72,8 @@ class Multinomial(EmissionPart):
     def read(self, X: Any) -> Numbers:
         counts = super().read(X)
         if self.n_trials is not None:
-            sums = counts.sum(axis=1)
+            # Along short rows this is several times faster than `sum`.
+            sums = np.einsum("td->t", counts, dtype=np.promote_types(counts.dtype, np.int64))
             sound = (sums == self._trials(len(sums))) | np.isnan(sums)
             require(sound, "the sum of X", sums, "it must equal n_trials")
         return counts

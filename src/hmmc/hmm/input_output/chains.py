@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from hmmc import engine
-from hmmc.engine.arrays import Floats, Integers, log
+from hmmc.engine.arrays import Floats, Integers, log, log_softmax
 from hmmc.errors import InputError
 from hmmc.hmm import checks
-from hmmc.hmm.arrays import log_softmax, softmax
 from hmmc.hmm.chains import MarkovChain, walk
 from hmmc.hmm.input_output.inputs import Categories, Features
 from hmmc.hmm.input_output.regression import softmax_step
@@ -47,7 +46,7 @@ class CategoryChain(_SteeredChain):
 
     def compile(self, parameters: Parameters) -> ChainBinder:
         start, matrices = self.tables(parameters)
-        chain = engine.Chain(log(start), log(matrices))
+        chain = engine.Chain(log(start), log(matrices), picked=True)
         return lambda inputs: (chain, self.inputs.within(matrices, inputs))
 
     def sample(self, parameters: Parameters, draws: Floats, inputs: Any) -> Integers:
@@ -97,5 +96,5 @@ class RegressionChain(_SteeredChain):
         return bind
 
     def sample(self, parameters: Parameters, draws: Floats, inputs: Any) -> Integers:
-        matrices = softmax(self.inputs.apply(parameters["transition_coef_"], inputs))
+        matrices = np.exp(log_softmax(self.inputs.apply(parameters["transition_coef_"], inputs)))
         return walk(parameters["startprob_"], matrices, np.arange(len(draws)), draws)

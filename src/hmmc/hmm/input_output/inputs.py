@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmc.engine.arrays import Floats, Numbers
+from hmmc.engine.arrays import Floats, Numbers, require_shape
 from hmmc.errors import InputError
 from hmmc.hmm import checks
 from hmmc.hmm.arrays import one_hot
@@ -60,25 +60,25 @@ class Features:
     axis = "1 + n_inputs"
 
     def read(self, inputs: Any) -> Numbers:
-        features = checks.features("inputs", _required(inputs)).astype(np.float64, copy=False)
-        return checks.finite("inputs", features, features.shape)
+        """A design matrix: ones, then the features."""
+        features = checks.features("inputs", _required(inputs))
+        checks.finite("inputs", features, features.shape)
+        return np.column_stack([np.ones(len(features)), features])
 
     def width(self, inputs: Numbers) -> int:
-        return 1 + int(inputs.shape[1])
+        return int(inputs.shape[1])
 
     def constant(self, values: Floats, width: int) -> Floats:
         return np.stack([values, *[np.zeros(values.shape)] * (width - 1)])
 
     def apply(self, parameter: Floats, inputs: Numbers) -> Floats:
         if len(inputs):
-            checks.finite("inputs", inputs, (len(inputs), len(parameter) - 1))
-        slopes = np.tensordot(inputs.reshape(len(inputs), len(parameter) - 1), parameter[1:], 1)
-        return parameter[0] + slopes
+            require_shape("inputs", inputs[:, 1:], (len(inputs), len(parameter) - 1))
+        return np.tensordot(inputs.reshape(len(inputs), len(parameter)), parameter, 1)
 
     def basis(self, inputs: Numbers, width: int) -> tuple[Floats, Floats]:
-        design = regression.with_intercept(inputs)
-        matrix = regression.standardiser(design)
-        return design @ matrix, matrix
+        matrix = regression.standardiser(inputs)
+        return inputs @ matrix, matrix
 
 
 def _required(inputs: Any) -> Any:

@@ -6,15 +6,10 @@ alone whatever the weights say nothing about, such as a state that is never visi
 
 import numpy as np
 
-from hmmc.engine.arrays import Floats
-from hmmc.hmm.arrays import log_softmax
+from hmmc.engine.arrays import Floats, log_softmax
 
 _NEWTON_STEPS = 10
 _HALVINGS = 30
-
-
-def with_intercept(features: Floats) -> Floats:
-    return np.column_stack([np.ones(len(features)), features])
 
 
 def standardiser(design: Floats) -> Floats:
@@ -38,7 +33,7 @@ def softmax_step(design: Floats, logits: Floats, counts: Floats) -> Floats:
     """A change of coefficients under which `counts`, (n_samples, n_outcomes), are likelier."""
     totals = counts.sum(axis=1, keepdims=True)
     change = np.zeros((design.shape[1], counts.shape[1]))
-    log_probabilities = log_softmax(logits)
+    log_probabilities = log_softmax(logits.copy())
     for _ in range(_NEWTON_STEPS):
         expected = totals * np.exp(log_probabilities)
         # Newton's method for each outcome alone, whose cost grows only linearly with their number.

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from hmmc import engine
-from hmmc.engine.arrays import Floats, Integers, Numbers, log
+from hmmc.engine.arrays import Floats, Integers, Numbers, log, log_softmax
 from hmmc.hmm import checks
-from hmmc.hmm.arrays import dirichlet_mode, draw, log_softmax, one_hot
+from hmmc.hmm.arrays import dirichlet_mode, draw, one_hot
 from hmmc.hmm.emissions.categorical import Categorical
 from hmmc.hmm.input_output.inputs import Categories, Features
 from hmmc.hmm.input_output.regression import softmax_step
@@ -22,7 +22,6 @@ class CategorySymbols(Categorical):
     """A table of emission probabilities for each category."""
 
     inputs: Categories
-    additive = False
 
     def check(self, parameters: Parameters) -> Parameters:
         shape = (len(parameters["transmat_"]), self.n_states, self.n_symbols or "n_features")
@@ -34,19 +33,20 @@ class CategorySymbols(Categorical):
         return {"emissionprob_": self.inputs.constant(table, guess.n_inputs)}
 
     def compile(self, parameters: Parameters) -> ScorerBinder:
-        scorer, log_tables = engine.GivenScores(self.n_states), log(parameters["emissionprob_"])
+        # To the engine, each pair of category and symbol is a symbol.
+        tables = parameters["emissionprob_"]
+        scorer, n_symbols = engine.Categorical(np.hstack(list(tables))), tables.shape[-1]
 
-        def bind(X: Numbers, inputs: Integers) -> tuple[engine.GivenScores, Floats]:
-            symbols = checks.codes("X", X, 0, log_tables.shape[-1])
-            return scorer, np.where(symbols[:, None] >= 0, log_tables[inputs, :, symbols], 0)
+        def bind(X: Numbers, inputs: Integers) -> tuple[engine.Categorical, Numbers]:
+            symbols = checks.codes("X", X, 0, n_symbols)
+            pairs = inputs * n_symbols + symbols
+            return scorer, np.where(symbols < 0, np.nan, pairs) if symbols.min(initial=0) else pairs
 
         return bind
 
     def m_step(self, parameters: Parameters, totals: Totals, free: Set[str]) -> Parameters:
-        old, batch = parameters["emissionprob_"], totals.batch
-        counts, seen = np.zeros(old.shape), ~np.isnan(batch.X)
-        places = batch.inputs[seen], batch.X[seen].astype(np.int64)
-        np.add.at(counts.swapaxes(1, 2), places, totals.posteriors[seen])
+        old = parameters["emissionprob_"]
+        counts = np.stack(np.hsplit(totals.emissions, len(old)))
         prior = checks.prior("emissionprob_prior", self.prior, old.shape)
         return {"emissionprob_": dirichlet_mode(counts, prior, old)}
 
