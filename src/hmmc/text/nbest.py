@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hmmc.engine import Chain, GivenScores, Trellis
+
 Scores = NDArray[Any]
 Path = NDArray[np.intp]
 
@@ -34,10 +36,7 @@ def best_paths(
     """
     n_steps, n_states = log_emit.shape
     moves = np.broadcast_to(log_trans, (n_steps, n_states, n_states))
-    best = np.empty((n_steps, n_states))
-    best[0] = log_start + log_emit[0]
-    for step in range(1, n_steps):
-        best[step] = (best[step - 1, :, None] + moves[step]).max(axis=0) + log_emit[step]
+    best = Trellis(Chain(log_start, log_trans), GivenScores(n_states), log_emit).maxima()
     finals = best[-1] if log_end is None else best[-1] + log_end
 
     heap: list[tuple[float, int, int, Detours]] = []

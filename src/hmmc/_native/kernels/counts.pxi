@@ -88,7 +88,8 @@ cdef void add_picked_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcep
         for vector in range(width // LANES):
             after = vec_load(work.scores + row * work.pitch + vector * LANES)
             for source in range(work.job.chain.n_states):
-                add_pairs(work, k + vector * width + source, vec_mul(vec_all(before[source]), after))
+                add_pairs(work, k + source, vec_mul(vec_all(before[source]), after))
+            k += width
 
 
 cdef void add_sparse_pairs(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:

@@ -43,9 +43,10 @@ cdef void log_sum(double* scores, Py_ssize_t n_rows, double* result) noexcept no
 
 
 cdef void mix_logs(Panel* panel) noexcept nogil:
-    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, column
+    cdef Py_ssize_t n_mixed = panel.scorer.n_mixed, column, at
     for column in range(panel.scorer.n_columns):
-        log_sum(panel.components + column * n_mixed * PANEL, n_mixed, panel.columns + column * PANEL)
+        at = column * PANEL
+        log_sum(panel.components + at * n_mixed, n_mixed, panel.columns + at)
 
 
 cdef bint mix_scaled(Panel* panel, Py_ssize_t n, double* log_scales) noexcept nogil:

@@ -72,7 +72,9 @@ cdef inline void add_component(
             moments.second += (i + 1) * LANES
 
 
-cdef inline void share_posteriors(double* fractions, Py_ssize_t n_mixed, vec* shares) noexcept nogil:
+cdef inline void share_posteriors(
+    double* fractions, Py_ssize_t n_mixed, vec* shares
+) noexcept nogil:
     """Share a column's posteriors among its components, in proportion to their fractions."""
     cdef vec totals[PANEL_VECTORS]
     cdef double* at
