@@ -121,6 +121,10 @@ def test_a_hash_is_a_comment_or_a_token(read, separator):
     assert list(read(f"# newdoc\n# id = 1\n{rows}")) == [pairs("#/SYM #tag/X ok/INTJ #/SYM")]
 
 
+def test_a_comment_among_tabbed_rows_may_have_as_many_words(read):
+    assert list(read("# 2021-04-09\nok\tINTJ\ngo\tVERB\n")) == [pairs("ok/INTJ go/VERB")]
+
+
 @pytest.mark.parametrize("row", ["\u3000 O", "\u3000\tO", " \tO", "  O"])
 def test_a_token_may_be_whitespace(read, row):
     assert next(iter(read(f"甲 B-X\n{row}\n乙 O\n丙 O\n")))[1] == (row[0], "O")

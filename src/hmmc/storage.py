@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import reduce
 from operator import mul
 
-from hmmc.errors import InputError, ModelFileError
+from hmmc.errors import Error, InputError, InputTypeError, ModelFileError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 FORMAT_VERSION = 1
+GZIP_MAGIC = b"\x1f\x8b"
 _ALIGNMENT = 64
+_SMALLEST_MAPPED = 1 << 16  # mappings hold file descriptors, which small models would use up
 _MAX_HEADER_BYTES = 100_000_000
 _TYPE_CODES = {
     **{"U8": "B", "U16": "H", "U32": "I", "U64": "Q"},
@@ -58,15 +60,18 @@ class ModelFile:
 
     @classmethod
     def open(cls, path: StrPath) -> ModelFile:
-        with open(path, "rb") as stream:
-            # A pipe or an empty file has no size, and cannot be mapped.
-            if os.fstat(stream.fileno()).st_size == 0:
-                return cls.parse(stream.read(), os.fspath(path))
-            mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        return cls.parse(mapped, os.fspath(path))
+        name = checked_path(path)
+        with open(name, "rb") as stream:
+            # A pipe has no size, and cannot be mapped.
+            if os.fstat(stream.fileno()).st_size < _SMALLEST_MAPPED:
+                return cls.parse(stream.read(), name)
+            return cls.parse(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), name)
 
     @classmethod
     def parse(cls, content: bytes | mmap.mmap, name: str) -> ModelFile:
+        if content[:2] == GZIP_MAGIC:
+            with _blaming(name):
+                content = zlib.decompress(content, wbits=16 + zlib.MAX_WBITS)
         header, body = _split(memoryview(content), name)
         with _blaming(name):
             metadata = header.pop("__metadata__")
@@ -101,7 +106,10 @@ class ModelFile:
     def strings(self, key: str) -> list[str]:
         """The list that `pack_strings` stored."""
         with self.checking():
-            return list(json.loads(str(self.array(key), "utf-8", "surrogatepass")))
+            strings = list(json.loads(str(self.array(key), "utf-8", "surrogatepass")))
+            if not set(map(type, strings)) <= {str}:
+                raise ValueError(f"{key!r} holds more than strings")
+            return strings
 
     def replace(
         self, settings: Mapping[str, Any], arrays: Mapping[str, Any], drop: Iterable[str] = ()
@@ -114,9 +122,9 @@ class ModelFile:
         file.name = self.name
         return file
 
-    def checking(self) -> Any:
+    def checking(self, passing: type[Error] = ModelFileError) -> Any:
         """A context in which a failure to make sense of the content is blamed on the file."""
-        return _blaming(self.name)
+        return _blaming(self.name, passing)
 
     @property
     def n_bytes(self) -> int:
@@ -125,9 +133,9 @@ class ModelFile:
 
     def save(self, path: StrPath) -> None:
         """Replace `path` in one step, so that a crash or a reader never sees half a model."""
-        target = os.path.realpath(path)
-        if os.path.exists(target) and not os.path.isfile(target):
-            raise InputError(f"cannot save to {os.fspath(path)}: it is not a regular file")
+        target = os.path.realpath(checked_path(path))
+        if os.path.exists(target) and not (os.path.isfile(target) and os.access(target, os.W_OK)):
+            raise InputError(f"cannot save to {os.fspath(path)}: it is not a writable file")
         draft = os.path.join(os.path.dirname(target), f".hmmc-{os.urandom(6).hex()}.tmp")
         try:
             with open(draft, "xb") as stream:
@@ -168,6 +176,12 @@ class ModelFile:
         return [len(text).to_bytes(8, "little"), text, *(self._arrays[key].data for key in keys)]
 
 
+def checked_path(path: StrPath) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputTypeError(f"expected the path of a file, not {type(path).__name__}")
+    return os.fspath(path)
+
+
 def pack_strings(strings: Iterable[str]) -> bytes:
     """Any strings as one array: a JSON list in UTF-8."""
     text = json.dumps(list(strings), ensure_ascii=False, separators=(",", ":"))
@@ -175,12 +189,12 @@ def pack_strings(strings: Iterable[str]) -> bytes:
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def _blaming(name: str, passing: type[Error] = ModelFileError) -> Iterator[None]:
     try:
         yield
-    except ModelFileError:
+    except (passing, ImportError, MemoryError, OSError):
         raise
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+    except Exception as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ModelFileError(f"{name} is damaged: {cause}") from error
 

@@ -158,6 +158,9 @@ def test_words_can_be_added_while_other_threads_cut(segmenter):
         "云计算 5 n\nEdu Trust认证 20\n台中 ns\nC++ nz\nNew York\n",
         "\ufeff云计算\t5\tN\r\rEdu Trust认证\t20\r 台中\tNS \rC++ NZ\rNew York",
         "云计算  n  5\r\nEdu Trust认证 \t 20?\r\n台中\u3000ns\r\nC++\t\tnz\r\nNew York\t\r\n",
+        "word,count,tag\n云计算,5.0,n\nEdu Trust认证,20.0,\n台中,,ns\nC++,,nz\nNew York,,\n",
+        "# terms\n云计算; 5; n\nEdu Trust认证; 20\n台中; ns\nC++; nz\nNew York\n",
+        '"云计算"\t5\t"n"\n"Edu Trust认证"\t20\n"台中"\t\t"ns"\n"C++"\t\t"nz"\n"New York"\n',
     ],
 )
 def test_dictionaries_as_people_save_them(tmp_path, content):
@@ -195,6 +198,12 @@ def test_an_ambiguous_line_is_refused(tmp_path):
 
 def test_a_mapping_gives_counts():
     assert list(read_entries({"云计算": 5})) == [("云计算", 5, None)]
+
+
+def test_a_word_may_hold_a_comma_or_be_a_hash(tmp_path):
+    (tmp_path / "words").write_text("1,000\nHello, world\n# 3\n云\t2,000\n", encoding="utf-8")
+    counts = [entry[:2] for entry in read_entries(tmp_path / "words")]
+    assert counts == [("1,000", None), ("Hello, world", None), ("#", 3), ("云", 2000)]
 
 
 def test_a_bad_dictionary_adds_nothing(segmenter, tmp_path):

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from hmmc.errors import InputError
-from hmmc.storage import StrPath
+from hmmc.storage import StrPath, checked_path
 from hmmc.text import files
 from hmmc.text.formats import columns as column_format
 from hmmc.text.formats import entities, slashed
@@ -49,7 +49,7 @@ class Corpus:
     ) -> None:
         if format is not None and format not in FORMATS:
             raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
-        self.name = files.checked_path(path)
+        self.name = checked_path(path)
         self.path = os.path.abspath(path)
         self.encoding = encoding
         # A pipe can be read only once.
@@ -99,8 +99,7 @@ class Corpus:
         lines: list[str] = []
         for number, line in numbered:
             if "\0" in line:
-                remedy = f"if it is UTF-16 text, use {files.option_hint('encoding', 'utf-16-le')}"
-                raise files.error_at(self.name, number, f"the file holds a NUL; {remedy}")
+                raise files.error_at(self.name, number, files.NUL_ADVICE)
             if lines or line.strip():
                 lines.append(line)
             if len(lines) == _SAMPLE_LINES:

@@ -1,19 +1,25 @@
 """Reads word lists in jieba's format: `word [count] [tag]`, one a line."""
 
+import csv
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import StrPath
-from hmmc.text.files import error_at, read_lines
+from hmmc.text.files import NUL_ADVICE, error_at, read_lines
 from hmmc.text.upos import JIEBA_TO_UPOS
 
 Entry = tuple[str, int | None, str | None]
 WordList = StrPath | Iterable[Any]
 
 _NUMBER = r"[-+]?\d[\d.,]*"
+_COMMENT_OR_HEADER = (
+    r'(?i)# (?!\d+\s*[a-z]*$)|"?(word|term|词语?)["\s,;]+(count|freq|frequency|tag|pos|词频|词性)\b'
+)
+_SAMPLE_LINES, _SAMPLE_WIDTH = 20, 1000
 
 
 def read_entries(source: WordList, encoding: str = "utf-8-sig") -> Iterator[Entry]:
@@ -22,12 +28,7 @@ def read_entries(source: WordList, encoding: str = "utf-8-sig") -> Iterator[Entr
     Tags come in lower case.
     """
     if isinstance(source, str | os.PathLike):
-        for number, line in read_lines(source, encoding):
-            try:
-                if entry := _parse(line):
-                    yield entry
-            except InputError as error:
-                raise error_at(source, number, str(error)) from None
+        yield from _read_file(source, encoding)
     elif isinstance(source, Iterable):
         for item in source.items() if isinstance(source, Mapping) else source:
             yield (
@@ -47,19 +48,60 @@ def checked_entry(word: Any = None, count: Any = None, tag: Any = None) -> Entry
     return word, count if count is None else int(count), tag.lower() if tag else None
 
 
-def _parse(line: str) -> Entry | None:
+def _read_file(path: StrPath, encoding: str) -> Iterator[Entry]:
+    lines = (pair for pair in read_lines(path, encoding) if pair[1].strip())
+    sample = list(islice(lines, _SAMPLE_LINES))
+    delimiter = _delimiter([line[:_SAMPLE_WIDTH] for _, line in sample])
+    for number, line in chain(sample, lines):
+        try:
+            if "\0" in line:
+                raise InputError(NUL_ADVICE)
+            if (line[0] == "#" or number <= _SAMPLE_LINES) and re.match(_COMMENT_OR_HEADER, line):
+                continue
+            entry = _row(*_cells(line, delimiter)) if delimiter else _parse(line)
+            if entry[0]:
+                yield entry
+        except (csv.Error, ValueError) as error:
+            raise error_at(path, number, str(error)) from None
+
+
+def _delimiter(lines: list[str]) -> str | None:
+    """What parts the cells, if these lines come from a spreadsheet and need reading as CSV."""
+    for delimiter in ",;":
+        if 2 * sum(_is_row(line, delimiter) for line in lines) >= len(lines):
+            return delimiter
+    if all(line.startswith('"') for line in lines):
+        return "\t" if "\t" in lines[0] else " "
+    return None
+
+
+def _is_row(line: str, delimiter: str) -> bool:
+    """As `云计算,5` is, and `1,000` and `Hello, world` are not."""
+    word, *rest = _cells(line, delimiter)
+    return (
+        "\t" not in line
+        and not word.isdecimal()
+        and any(re.fullmatch(_NUMBER, cell) or cell.lower() in JIEBA_TO_UPOS for cell in rest)
+    )
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+
+
+def _parse(line: str) -> Entry:
     fields = line.split()
     # The forms of nearly every line come first, as lists are long.
     if len(fields) == 2 and fields[1].isdecimal():
         return fields[0], int(fields[1]), None
     if len(fields) < 2:
-        return (fields[0], None, None) if fields else None
+        return fields[0], None, None
     if "\t" in line.strip():
         word, rest = line.strip().split("\t", 1)
         # In `云计算 5<tab>n` the count comes before the tab.
         if (counted := re.fullmatch(r"(.*\S)\s+(\d+)\s*", word)) and not re.search(r"\d", rest):
             word, rest = counted[1], f"{counted[2]} {rest}"
-        return _entry(word.rstrip(), rest.split())
+        return _row(word.rstrip(), rest)
     n_extra = _count_trailing(fields)
     return _entry(line.strip().rsplit(None, n_extra)[0], fields[len(fields) - n_extra :])
 
@@ -88,11 +130,16 @@ def _is_tag(field: str, before: str) -> bool:
     return is_plain and before[-1] >= "\u2e80"
 
 
+def _row(word: str, *cells: str) -> Entry:
+    # Spreadsheets write counts as 2,000 or 5.0.
+    return _entry(word, re.sub(r"(?<=\d)(,(?=\d{3}\b)|\.0\b)", "", " ".join(cells)).split())
+
+
 def _entry(word: str, fields: list[str]) -> Entry:
     counts = [match for field in fields if (match := re.match(_NUMBER, field))]
     tags = [field for field in fields if not re.match(_NUMBER, field)]
     if len(counts) > 1 or len(tags) > 1:
-        raise InputError("expected a word, then at most one count and one tag")
+        raise InputError(f"a word takes one count and one tag, not {' '.join(fields)!r:.60}")
     # Published lists have stray marks after some counts, as in `3?`.
     if counts and not counts[0][0].isdecimal():
         raise InputError(

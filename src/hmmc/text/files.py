@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from io import BufferedIOBase, BufferedReader
 
 from hmmc.errors import InputError, InputTypeError
-from hmmc.storage import StrPath
+from hmmc.storage import GZIP_MAGIC, StrPath, checked_path
 
 DEFAULT_ENCODING = "utf-8-sig"
 BLOCK_BYTES = 1 << 17
-_GZIP_MAGIC = b"\x1f\x8b"
 
 Block = tuple[int, str]  # the number of the first line, and whole lines that each end in "\n"
 
@@ -67,10 +66,7 @@ def option_hint(name: str, value: str) -> str:
     return f'--{name} {value} (in Python, {name}="{value}")'
 
 
-def checked_path(path: StrPath) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise InputTypeError(f"expected the path of a file, not {type(path).__name__}")
-    return os.fspath(path)
+NUL_ADVICE = f"the file holds a NUL; if it is UTF-16, use {option_hint('encoding', 'utf-16-le')}"
 
 
 def checked_encoding(encoding: str) -> str:
@@ -87,7 +83,7 @@ def _chunks(stream: BufferedReader, name: str, n_bytes: int) -> Iterator[bytes]:
     # On a terminal, looking ahead would swallow a Ctrl-D.
     source: BufferedIOBase = stream
     damage: tuple[type[Exception], ...] = ()
-    if not stream.isatty() and stream.peek(2).startswith(_GZIP_MAGIC):
+    if not stream.isatty() and stream.peek(2).startswith(GZIP_MAGIC):
         import gzip
 
         source = gzip.GzipFile(fileobj=stream)

@@ -39,8 +39,9 @@ class Layout(NamedTuple):
         """For a line that starts with `#`, which is also a token and the start of hashtags."""
         if self.is_numbered:
             return True
-        if self.is_tabbed and "\t" in line.strip():
-            return False
+        if self.is_tabbed:
+            is_row = len(fields) == self.width and fields[-1] in self.last_fields
+            return not is_row and "\t" not in line.strip()
         if len(fields) != self.width or fields[2:3] == ["="]:
             return True
         is_tag = fields[-1] in self.last_fields or _is_tag_like(fields[-1])
