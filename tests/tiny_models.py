@@ -71,8 +71,8 @@ def fitted(model_class, **settings):
     return model.fit(observations(model), **inputs_for(model))
 
 
-def inputs_for(model):
-    return {"inputs": SERIES[::-1, :1] / 2} if isinstance(model, hmm.InputOutputHMM) else {}
+def inputs_for(model, n_steps=None):
+    return {"inputs": SERIES[:n_steps, 1:] / 2} if isinstance(model, hmm.InputOutputHMM) else {}
 
 
 RECIPES = {
@@ -91,7 +91,7 @@ RECIPES = {
     "mixture": lambda: fitted(hmm.GMMHMM, n_mix=2, covariance_type="full"),
     "poisson": lambda: fitted(hmm.PoissonHMM),
     "multinomial": lambda: fitted(hmm.MultinomialHMM),
-    "input-output": lambda: fitted(hmm.InputOutputHMM),
+    "input-output": lambda: fitted(hmm.InputOutputHMM, input_type="real"),
 }
 
 
@@ -108,3 +108,13 @@ def answer(model):
         return model.tag(tokens), [max(each.values()) for each in model.probabilities(tokens)]
     X, inputs = observations(model), inputs_for(model)
     return np.asarray(model.predict(X, **inputs)).tolist(), [model.score(X, **inputs)]
+
+
+def batch_answer(model):
+    """The answer to enough work for two threads."""
+    if isinstance(model, hmmc.Segmenter):
+        return model.cut_batch([TEXT * 10] * 100, n_threads=2)
+    if isinstance(model, hmmc.Tagger):
+        return model.tag_batch([tokens_for(model) * 10] * 100, n_threads=2)
+    X = np.tile(observations(model), (20_000, 1))
+    return model.set_params(n_threads=2).score_each(X, [800] * 200).tolist()

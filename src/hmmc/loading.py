@@ -19,7 +19,10 @@ _READERS = {
 
 def load(path: StrPath) -> Any:
     """Open a segmenter, a tagger or an HMM that `save` wrote."""
-    file = ModelFile.open(path)
+    return model_in(ModelFile.open(path))
+
+
+def model_in(file: ModelFile) -> Any:
     if file.kind not in _READERS:
         raise ModelFileError(f"{file.name} holds an unknown kind of model, {file.kind!r}")
     module, reader = _READERS[file.kind]

@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from functools import partial
 
-from hmmc.errors import InputError, InputTypeError
+from hmmc.errors import Error, InputError, InputTypeError
 from hmmc.progress import progress_bar
 from hmmc.storage import ModelFile, StrPath
-from hmmc.text.options import check_positive
+from hmmc.text.options import check_positive, training_settings
 from hmmc.text.weighting import PartitionedCorpus, WeightedCorpus, parts_of
 
 TYPE_CHECKING = False
@@ -38,7 +38,10 @@ class TextModel(ABC):
             name = type(self).__name__
             raise InputTypeError(f"a {name} comes from {name}.train, {name}.bundled or hmmc.load")
         self._file = file
-        self._training: Settings = dict(file.settings["training"])
+        with file.checking():
+            saved = file.settings["training"]
+            checked = training_settings(saved["method"], saved["order"], saved.get("smoothing"))
+            self._training: Settings = saved | checked
 
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in self._training.items())
@@ -84,8 +87,9 @@ class TextModel(ABC):
         lossless = whole.replace(kept, {}, drop=[key for key in whole if key.startswith("counts.")])
         if lossless.n_bytes <= max_bytes:
             return type(self)(lossless)
-        shrink, settings = self._shrinker(max_bytes), {**kept, "pruned": True}
-        file = largest_within(lambda share: shrink(share).replace(settings, {}), max_bytes)
+        with self._file.checking(passing=Error):
+            shrink, settings = self._shrinker(max_bytes), {**kept, "pruned": True}
+            file = largest_within(lambda share: shrink(share).replace(settings, {}), max_bytes)
         return type(self)(file)
 
     def drift(
@@ -123,7 +127,8 @@ class TextModel(ABC):
         file = self._snapshot()
         sizes = {key: file.array(key).nbytes for key in sorted(file)}
         training = {**self._training, **({"pruned": True} if "pruned" in file.settings else {})}
-        strongest = self._strongest(n_entries)
+        with file.checking():
+            strongest = self._strongest(n_entries)
         return Inspection(self._kind, training, list(self.tags), file.n_bytes, sizes, strongest)
 
     def _require_probabilities(self) -> None:
@@ -134,23 +139,26 @@ class TextModel(ABC):
 
     def _profile(self) -> Profile:
         """What the drift check needs of the counts. A model without them has it in its settings."""
-        if self._has_counts:
-            return self._gauge().profile(self._read_counts())
-        return dict(self._file.settings.get("profile", {}))
+        with self._file.checking():
+            if self._has_counts:
+                return self._gauge().profile(self._read_counts())
+            return dict(self._file.settings.get("profile", {}))
 
     @property
     def _has_counts(self) -> bool:
         return any(key.startswith("counts.") for key in self._file)
 
     def _with_counts(self, counts: Counts, more: Counts | None) -> Self:
-        return self._succeed(self._compile(counts + more if more else counts, self._training))
+        with self._file.checking(passing=Error):
+            return self._succeed(self._compile(counts + more if more else counts, self._training))
 
     def _counts(self, action: str) -> Counts:
         if self._training["method"] == "crf":
             raise InputError(f"cannot {action} a CRF: it holds weights, and only counts add up")
         if not self._has_counts:
             raise InputError(f"cannot {action} a compressed model: compress drops its counts")
-        return self._read_counts()
+        with self._file.checking():
+            return self._read_counts()
 
     @classmethod
     def _weighted_sentences(cls, corpus: Iterable[Any]) -> list[tuple[list[Any], float]]:

@@ -34,7 +34,7 @@ class Fixer:
             wanted = self._states_of[tags[position]] if position in tags else self._any_state
             following = leading_to[following] & wanted
             if not following or (position == 0 and not following & self._successors[0]):
-                blamed = min(place for place in tags if place >= position)
+                blamed = min((place for place in tags if place >= position), default=max(tags))
                 raise InputError(
                     f"no legal sequence of tags has the fixed tags: {tags[blamed]!r} at index "
                     f"{blamed} does not fit with the others or with the ends of the sentence"

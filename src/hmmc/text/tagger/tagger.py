@@ -63,7 +63,7 @@ class Tagger(TextModel):
         with file.checking():
             settings = file.settings
             self._tables = open_tables(file)
-            self._state_tags = [str(state)[1:] for state in settings["states"]]
+            self._state_tags = [state[1:] for state in settings["states"]]
             self.tags = tuple(sorted(set(self._state_tags[1:])))
             self.scheme = Scheme(*settings["scheme"]) if settings["scheme"] else None
             if self.scheme:
