@@ -16,17 +16,8 @@ import hmmc
 from hmmc.storage import ModelFile
 
 PIECES = [
-    *[
-        "http://",
-        "www.",
-        "a://",
-        "ｈｔｔｐ：／／",
-        "li.si@",
-        "a.com",
-        "2017-09-01",
-        "2017/9/",
-        "1,234",
-    ],
+    *["http://", "www.", "a://", "ｈｔｔｐ：／／", "li.si@", "a.com"],
+    *["2017-09-01", "2017/9/", "1,234"],
     *["研究", "生命", "上海的", "很赞", "生们", "12本", "\r\n", "New", "York", "'s"],
     *"aZé09９Ａ我的书㐀𠀀.,:;@-_/%‰'’()[]?#，。．： \t\n\r\0\x1f\x85\xa0\u3000\u2028\ufeff",
     *"\u0301\u200d\ufe0f\u20e3\u094d\u0915\u0600\u1100\u1161\u11a8\ud800\uffff\U0010ffff",
@@ -128,9 +119,8 @@ def _changed_array(array, draw):
         array.ravel()[places] = [0, -1, 1e-38, 3e38, -3e38, np.inf, -np.inf, np.nan][draw(8)]
     else:
         bits = array.ravel().view(f"u{array.itemsize}")
-        bits[places] ^= bits.dtype.type(
-            (1 + draw(255) << draw(8 * array.itemsize)) % 256**array.itemsize
-        )
+        flips = (1 + draw(255)) << draw(8 * array.itemsize)
+        bits[places] ^= bits.dtype.type(flips % 256**array.itemsize)
     return array
 
 

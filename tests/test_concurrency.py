@@ -152,7 +152,7 @@ LONG_WORK = {
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer of processor time")
 @pytest.mark.parametrize("work", LONG_WORK)
 def test_ctrl_c_stops_long_work(work):
-    """Signals that go unheard merge into one, so only work that keeps listening gets to the last."""
+    """Unheard signals merge into one, so only work that keeps listening gets to the last."""
     handlers = iter([ignore] * 3 + [signal.default_int_handler])
     previous = signal.signal(signal.SIGVTALRM, lambda *args: next(handlers, ignore)(*args))
     signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, 0.02)

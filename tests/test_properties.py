@@ -55,9 +55,8 @@ def test_a_tagger_answers_alike_singly_in_a_batch_and_from_a_file(
 ):
     tagger, path = hmmc.Tagger.train(corpus, method), tmp_path_factory.getbasetemp() / "any.hmmc"
     tagger.save(path)
-    assert (
-        list(map(tagger.tag, texts)) == tagger.tag_batch(texts) == hmmc.load(path).tag_batch(texts)
-    )
+    expected = list(map(tagger.tag, texts))
+    assert tagger.tag_batch(texts) == hmmc.load(path).tag_batch(texts) == expected
 
 
 @settings(max_examples=40)
@@ -71,9 +70,8 @@ def test_a_saved_hmm_gives_the_same_path_which_rescores_to_its_score(
     (score, states), (saved_score, saved_states) = model.decode(X), hmmc.load(path).decode(X)
     assert (saved_score, saved_states.tolist()) == (score, states.tolist())
     chain = np.log(model.startprob_), np.log(model.transmat_)
-    assert path_score(*chain, log_scores(model, X), np.zeros(n_states), states) == pytest.approx(
-        score
-    )
+    rescored = path_score(*chain, log_scores(model, X), np.zeros(n_states), states)
+    assert rescored == pytest.approx(score)
 
 
 @given(lattices())

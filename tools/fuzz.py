@@ -37,13 +37,7 @@ with atheris.instrument_imports(include=["hmmc"]):
     from hmmc.text.dictionary import read_entries
 
 MOST_SECONDS_AN_INPUT = 20
-LIBFUZZER_OPTIONS = [
-    "-timeout=300",
-    "-max_len=6000",
-    "-len_control=20",
-    "-rss_limit_mb=4096",
-    "-detect_leaks=0",
-]
+LIBFUZZER_OPTIONS = "-timeout=300 -max_len=6000 -len_control=20 -rss_limit_mb=4096 -detect_leaks=0"
 ENCODINGS = ["utf-8-sig"] * 5 + ["gb18030", "utf-16", "latin-1"]
 CORPORA = [
     "我 爱 北京\n他 在 上海\n",
@@ -191,7 +185,7 @@ def main():
         assert time.process_time() - start < MOST_SECONDS_AN_INPUT
         n_runs += 1
 
-    options = [f"-artifact_prefix={FOLDER}/", *LIBFUZZER_OPTIONS]
+    options = [f"-artifact_prefix={FOLDER}/", *LIBFUZZER_OPTIONS.split()]
     atheris.Setup([sys.argv[0], *options, *(arguments.inputs or [str(found)])], run_one)
     atheris.Fuzz()
 
