@@ -83,7 +83,7 @@ def test_a_crf_learns_a_new_sentence_and_keeps_the_rest(kind):
     assert score(tuned, kind.corpus[3:]) > score(old, kind.corpus[3:]) - 0.05
 
 
-def test_adapting_adds_the_counts_of_the_models_own_answers(kind):
+def test_adapting_adds_the_counts_of_the_models_own_answers(kind, content_of):
     model, texts = kind.train(kind.corpus[:6]), kind.unlabelled(kind.corpus[6:])
     if isinstance(model, hmmc.Segmenter):
         answers = [model.cut(text) for text in texts]

@@ -14,10 +14,11 @@ def with_inner_words(list words, known, dict forced, dict evidence, dict removed
         n_chars = len(word)
         for length in range(2, min(n_chars, LONGEST_INNER_WORD + 1)):
             for first in range(n_chars - length + 1):
-                if may_cut(word, first) and may_cut(word, first + length):
-                    part = word[first:first + length]
-                    if part in forced or part in evidence or (part in known and part not in removed):
-                        found.append((part, start + first, start + first + length))
+                if not (may_cut(word, first) and may_cut(word, first + length)):
+                    continue
+                part = word[first:first + length]
+                if (part in known or part in forced or part in evidence) and part not in removed:
+                    found.append((part, start + first, start + first + length))
         found.append((word, start, start + n_chars))
         start += n_chars
     return found
