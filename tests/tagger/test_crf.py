@@ -104,6 +104,17 @@ def test_update_learns_a_new_word_and_tag_and_keeps_the_rest(form):
     assert updated.evaluate(more).accuracy == 1
     assert updated.tag_batch(untagged(gold)) == tagger.tag_batch(untagged(gold))
     assert "INTJ" not in tagger.tags
+    assert form is as_dicts or (updated.knows("wow") and updated.knows("dog"))
+
+
+def test_a_compressed_model_can_be_updated_and_compressed_again():
+    tagger, gold = crf(parts_of_speech()), parts_of_speech(50, 1)
+    budget = tagger.inspect().n_bytes // 2
+    more = [[("wow", "INTJ"), ("the", "DET"), ("zorbed", "NOUN"), ("barked", "VERB")]]
+    updated = tagger.compress(budget).update(more)
+    assert updated.evaluate(more).accuracy == 1
+    assert updated.evaluate(gold).accuracy > 0.97
+    assert updated.compress(budget).evaluate(gold).accuracy > 0.97
 
 
 def test_update_learns_a_new_kind_of_entity_from_another_scheme():

@@ -1,5 +1,6 @@
 """Every answer against enumerating all paths."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -112,8 +113,22 @@ def test_more_distinct_tokens_than_are_remembered(method):
     assert tags[6:-6] == Tagger(tagger._file).tag(tokens[-15:])[6:9] * (140_000 - 4)
 
 
+@pytest.mark.parametrize(("method", "order"), KINDS)
+def test_long_runs_are_found_though_each_token_says_little(method, order):
+    draw = random.Random(0)
+    odds = {"rich": [3, 3, 2, 2], "poor": [2, 2, 3, 3]}
+    genomes = [
+        [(base, tag) for tag in [*odds] * 2 for base in draw.choices("GCAT", odds[tag], k=3000)]
+        for _ in range(4)
+    ]
+    tagger, tokens = Tagger.train(genomes[1:], method, order), untagged(genomes)[0]
+    assert tagger.tag(tokens) == tagger.tag(tokens, exact=True)
+    assert tagger.evaluate(genomes[:1]).accuracy > (0.75 if method == "crf" else 0.9)
+
+
 def test_a_wide_lattice_is_pruned_without_a_visible_loss():
-    corpus = [[(word, f"{tag}{n % 4}") for word, tag in s] for n, s in enumerate(parts_of_speech())]
+    draw = random.Random(0)
+    corpus = [[(word, tag + draw.choice("0123")) for word, tag in s] for s in parts_of_speech()]
     tagger, tokens = Tagger.train(corpus), ["the", "light", "can"]
     paths = all_paths(tagger, tokens)
     expected = [score - log_total(paths) for score, _ in paths]

@@ -40,7 +40,7 @@ cdef class Features:
             for i in range(tokens.shape[0]):
                 coming = tokens[min(i + AHEAD, tokens.shape[0] - 1)]
                 for k in range(self.starts[coming], self.starts[coming + 1]):
-                    prefetch(&weights[self.ids[k], 0])
+                    prefetch_row(&weights[self.ids[k], 0], n_states)
                 for k in range(self.starts[tokens[i]], self.starts[tokens[i] + 1]):
                     add_scaled(
                         &scores[i, 0], &weights[self.ids[k], 0], self.value(k, dropout, seed),
@@ -130,6 +130,13 @@ cdef class AdaGrad:
             moved = row[j] - step * gradient[j]
             excess = fabsf(moved) - threshold
             row[j] = copysignf(excess if excess > 0 else 0, moved) * decay
+
+
+cdef inline void prefetch_row(const float* row, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t j
+    for j in range(0, n, 16):
+        prefetch(row + j)
+    prefetch(row + n - 1)
 
 
 cdef inline void add_scaled(

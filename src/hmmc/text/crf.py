@@ -46,7 +46,7 @@ class Recipe(NamedTuple):
     l1: float = 0.0
     l2: float = 0.0
     dropout: float = 0.0  # the share of features hidden at a time; scale the result by the rest
-    margin: float = 0.0  # nats by which each gold state should lead
+    margin: float | Rows = 0.0  # nats by which the gold state should lead; or one for each state
     batch_tokens: int = 2000
     seed: int = 0
     chain_rate: float = 0.0  # 0 leaves the chain as it is given
@@ -119,6 +119,7 @@ def _epochs(
     rows = np.zeros((n_features, len(chain.start)), np.float32)
     features = _features(examples, n_features)
     optimiser = AdaGrad(features, rows, recipe.n_frozen, recipe.l1, recipe.l2, recipe.dropout)
+    margins = np.broadcast_to(recipe.margin, len(chain.start))
     chain_squares = [np.ones_like(part) for part in chain]
     n_tokens, n_done = recipe.epochs * len(examples.gold), 0
     with progress_bar(None, "training", total=n_tokens, unit=" tokens", unit_scale=True) as bar:
@@ -127,7 +128,7 @@ def _epochs(
             for tokens, lengths, weight in _batches(examples, recipe.batch_tokens, random):
                 gold, scores = examples.gold[tokens], _offsets(examples, tokens, rows.shape[1])
                 features.add_scores(rows, tokens, scores, recipe.dropout, seed)
-                scores[np.arange(len(gold)), gold] -= recipe.margin
+                scores[np.arange(len(gold)), gold] -= margins[gold]
                 of_scores, of_chain = gradients(scores, chain, gold, lengths)
                 if recipe.coupling is not None:
                     of_scores = of_scores @ recipe.coupling

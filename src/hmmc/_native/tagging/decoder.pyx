@@ -51,13 +51,17 @@ cdef class Decoder:
 
     def pairs(self, list pieces not None, str space_tag):
         """Each piece of a text with its tag. Whitespace is no token."""
-        cdef list words = [piece for piece in pieces if not is_space(piece)]
+        cdef list words = pieces
+        for piece in pieces:
+            if is_space(piece):
+                words = [piece for piece in pieces if not is_space(piece)]
+                break
         cdef bytes path = self.path_of(words, None)
         cdef const uint16_t* state = states_in(path)
         cdef list pairs = PyList_New(len(pieces))
         cdef Py_ssize_t i
         for i, piece in enumerate(pieces):
-            if is_space(piece):
+            if words is not pieces and is_space(piece):
                 pair = piece, space_tag
             else:
                 pair = piece, self.tags[state[0]]

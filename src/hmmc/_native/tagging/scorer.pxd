@@ -1,13 +1,28 @@
 from cpython.object cimport PyObject
 from libc.float cimport FLT_MAX
 from libc.math cimport INFINITY
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from hmmc._native.lanes cimport Floats, floats_load, floats_max, floats_repeat, floats_store
+from hmmc._native.lanes cimport (
+    Floats, floats_greater, floats_load, floats_max, floats_repeat, floats_store,
+)
 from hmmc._native.tagging.lookups cimport Queue
 from hmmc._native.tagging.tables cimport (
     BLOCK, MATCHES, MAX_TEMPLATES, N_KINDS, N_MATCHES, PAIR, REACH, Model, key_of,
 )
+
+
+cdef extern from * nogil:
+    """
+    /* For each mask of four lanes, those whose bit is clear. */
+    static const unsigned char N_LANES_KEPT[16] = {4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0};
+    static const unsigned short LANES_KEPT[16][4] = {
+        {0, 1, 2, 3}, {1, 2, 3}, {0, 2, 3}, {2, 3}, {0, 1, 3}, {1, 3}, {0, 3}, {3},
+        {0, 1, 2}, {1, 2}, {0, 2}, {2}, {0, 1}, {1}, {0}, {0}};
+    """
+    const uint8_t N_LANES_KEPT[16]
+    const uint16_t LANES_KEPT[16][4]
 
 
 cdef enum:
@@ -31,7 +46,7 @@ cdef struct Scorer:
     const Model* model
     float beam
     Queue queue
-    int* chosen  # room for every state
+    uint16_t* chosen  # room for every state
     # Records are worked out once and remembered, as most of any text is a few thousand words.
     void* memory
     char* records
@@ -95,13 +110,17 @@ cdef inline float highest(const float* scores, int width) noexcept nogil:
     return max(max(lanes[0], lanes[1]), max(lanes[2], lanes[3]))
 
 
-cdef inline int choose(Scorer* scorer, const float* scores, float best) noexcept nogil:
-    """List in `chosen` the possible states within the beam of the best."""
-    cdef float floor = max(best - scorer.beam, -FLT_MAX)
-    cdef int* chosen = scorer.chosen
-    cdef int state, n_states = scorer.model.n_states
-    cdef Py_ssize_t n_chosen = 0
-    for state in range(n_states):
-        chosen[n_chosen] = state
-        n_chosen += scores[state] >= floor
-    return <int>n_chosen
+cdef inline int choose(Scorer* scorer, const float* scores, float lowest) noexcept nogil:
+    """List in `chosen` the possible states that score at least `lowest`."""
+    cdef Floats floor = floats_repeat(max(lowest, -FLT_MAX))
+    cdef uint16_t* chosen = scorer.chosen
+    cdef uint64_t states, first = 0
+    cdef uint32_t left_out
+    cdef int i
+    for i in range(0, scorer.model.width, 4):
+        left_out = floats_greater(floor, floats_load(scores + i))
+        memcpy(&states, LANES_KEPT[left_out], sizeof(states))
+        states += first
+        memcpy(chosen, &states, sizeof(states))
+        chosen, first = chosen + N_LANES_KEPT[left_out], first + 0x0004000400040004ULL
+    return <int>(chosen - scorer.chosen)

@@ -9,7 +9,7 @@ from hmmc._native.tagging.atoms cimport (
     GROUP, LISTED_COUNT, LISTED_TAG, SYMBOL, TOKEN, WORD, absorb, chain, describe, float_value,
     hash_text, hash_token, tuple_item, tuple_length,
 )
-from hmmc._native.tagging.lookups cimport enqueue, flush
+from hmmc._native.tagging.lookups cimport N_SPREAD, enqueue, flush
 from hmmc._native.tagging.phrases cimport match_phrases
 from hmmc._native.tagging.tables cimport (
     BOUNDARY, FREQUENT, HINT, OWN, TAG_SHIFT, WINDOW, Template, add_row, find,
@@ -25,6 +25,7 @@ cdef int open_scorer(Scorer* scorer, const Model* model, float beam) except -1:
     """`scorer` is all zeros, and must be closed even if this fails."""
     scorer.model, scorer.beam = model, beam
     scorer.queue.model = model
+    scorer.queue.spread = <float*>calloc(N_SPREAD * model.width, sizeof(float))
     scorer.record_size = whole_lines(
         sizeof(Record) + model.n_atoms * sizeof(uint64_t)
         + (2 * model.reach + 1) * model.width * sizeof(float)
@@ -34,8 +35,10 @@ cdef int open_scorer(Scorer* scorer, const Model* model, float beam) except -1:
     scorer.records = <char*>whole_lines(<size_t>scorer.memory)
     scorer.index = <uint32_t*>calloc(1 << INDEX_BITS, sizeof(uint32_t))
     scorer.sums = <float*>malloc(BLOCK * model.width * sizeof(float))
-    scorer.chosen = <int*>malloc(model.width * sizeof(int))
-    if not (scorer.memory and scorer.index and scorer.sums and scorer.chosen):
+    scorer.chosen = <uint16_t*>malloc(model.width * sizeof(uint16_t))
+    if not (
+        scorer.memory and scorer.index and scorer.sums and scorer.chosen and scorer.queue.spread
+    ):
         raise MemoryError()
     add_record(scorer, NULL)  # number 0 stands for the space around a sentence
     finish_records(scorer, 0)
@@ -50,6 +53,7 @@ cdef void close_scorer(Scorer* scorer) noexcept:
     free(scorer.memory)
     free(scorer.index)
     free(scorer.sums)
+    free(scorer.queue.spread)
     free(scorer.chosen)
 
 
@@ -209,7 +213,7 @@ cdef void shortlist(Scorer* scorer, Record* record) noexcept nogil:
     for i in range(model.n_templates[HINT]):
         key = key_of(&model.templates[HINT][i], scorer.window)
         add_row(model, find(&model.rows, key), 1, scorer.sums)
-    n_likely = choose(scorer, scorer.sums, highest(scorer.sums, model.width))
+    n_likely = choose(scorer, scorer.sums, highest(scorer.sums, model.width) - scorer.beam)
     record.n_likely = n_likely if n_likely <= SHORTLIST else 0
     for i in range(record.n_likely):
         record.likely[i] = Choice(scorer.chosen[i], scores[scorer.chosen[i]])

@@ -27,7 +27,8 @@ cdef enum:
 cdef class Workspace:
     """What one thread needs to search. Infinite `slack` and `beam` make the search exact.
 
-    A path may fall `beam` behind the best, and `slack` behind the best into the same state.
+    A path may fall `beam` behind the best. With cells, it may fall `slack` behind the best into
+    the same state. Without, a state whose rows lead all others by `slack` is taken at once.
     """
 
     def __cinit__(self, Tables tables not None, float slack, float beam, Py_ssize_t max_nodes):

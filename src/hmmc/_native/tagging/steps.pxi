@@ -26,12 +26,22 @@ cdef inline Py_ssize_t advance(Search* search, const Step* step) noexcept nogil:
     if step.is_end:
         new[0] = Node(0, 0, BOUNDARY, BOUNDARY, 0)
         return 1
+    if search.slack < INFINITY and has_clear_leader(search, step):
+        if take_only_way(search, step, search.scorer.chosen[0]):
+            return 1
     cdef float best = add_totals(search, step)
-    cdef int i, state, n_new = choose(&search.scorer, search.totals, best)
+    cdef int i, state, n_new = choose(&search.scorer, search.totals, best - search.scorer.beam)
     for i in range(n_new):
         state = search.scorer.chosen[i]
         new[i] = Node(search.totals[state] - best, 0, state, BOUNDARY, 0)
     return prune(search, new, n_new)
+
+
+cdef inline bint has_clear_leader(Search* search, const Step* step) noexcept nogil:
+    """Whether the rows alone leave one state in `chosen`. This need not wait for the last step."""
+    cdef const float* scores = search.scorer.scores[step.number]
+    cdef float best = highest(scores, search.scorer.model.width)
+    return choose(&search.scorer, scores, best - search.slack) == 1
 
 
 cdef inline float add_totals(Search* search, const Step* step) noexcept nogil:
@@ -94,10 +104,10 @@ cdef inline Py_ssize_t advance_with_cells(Search* search, const Step* step) noex
 
 
 cdef inline bint take_only_way(Search* search, const Step* step, int state) noexcept nogil:
-    """One node and one likely state need no scores. Parts of speech are often like that."""
+    """One likely state needs no scores. Parts of speech are often like that."""
     cdef const Model* model = search.scorer.model
     cdef int previous = step.nodes[0].state
-    step.nodes[1] = Node(0, 0, state, previous, 0)
+    step.nodes[step.n_nodes] = Node(0, 0, state, previous, 0)
     return transition(model, previous, state) > -INFINITY and permits(model, step, state)
 
 
@@ -105,7 +115,7 @@ cdef inline int choose_moves(Search* search, const Step* step) noexcept nogil:
     """Fill `likely` and `floors` by what the moves score without their cells."""
     cdef const float* scores = search.scorer.scores[step.number]
     cdef float floor, best = add_totals(search, step)
-    cdef int i, state, n_likely = choose(&search.scorer, search.totals, best)
+    cdef int i, state, n_likely = choose(&search.scorer, search.totals, best - search.scorer.beam)
     for i in range(n_likely):
         state = search.scorer.chosen[i]
         floor = max(search.totals[state] - search.slack, best - search.scorer.beam, -FLT_MAX)

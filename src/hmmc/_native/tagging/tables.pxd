@@ -22,7 +22,8 @@ cdef enum:
     ROW_BITS = 24  # of a slot's value, in every table but `cells`
     CELL_BITS = 16
     UNITS_PER_NAT = 512
-    LAST_ENTRY = 0x8000  # an entry is score << 16 | LAST_ENTRY | state
+    LAST_ENTRY = 0x8000  # an entry is score << 16 | LAST_ENTRY | count class << STATE_BITS | state
+    STATE_MASK = (1 << STATE_BITS) - 1
 
 cdef enum:  # the values of `tokens`
     KNOWN = 1
@@ -98,12 +99,13 @@ cdef inline int cell(const Model* model, uint64_t key, uint64_t states) noexcept
     return <int16_t>look_up(&model.cells, chain(key, states) >> CELL_BITS)
 
 
-cdef inline void add_row(
+cdef inline Py_ssize_t add_row(
     const Model* model, uint32_t row, float weight, float* scores
 ) noexcept nogil:
+    """Returns its number of entries."""
     cdef const uint32_t* entry = model.entries + row
     while True:
-        scores[entry[0] & (LAST_ENTRY - 1)] += <int16_t>(entry[0] >> 16) * (weight / UNITS_PER_NAT)
+        scores[entry[0] & STATE_MASK] += <int16_t>(entry[0] >> 16) * (weight / UNITS_PER_NAT)
         if entry[0] & LAST_ENTRY:
-            return
+            return entry + 1 - (model.entries + row)
         entry += 1

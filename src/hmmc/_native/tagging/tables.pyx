@@ -42,7 +42,7 @@ cdef class Tables:
         cdef uint32_t row = find(&self.model.rows, key)
         cdef double units = 0
         while True:
-            if self.model.entries[row] & <uint32_t>(LAST_ENTRY - 1) in (state, BOUNDARY):
+            if self.model.entries[row] & <uint32_t>STATE_MASK in (state, BOUNDARY):
                 units += <int16_t>(self.model.entries[row] >> 16)
             if self.model.entries[row] & LAST_ENTRY:
                 return units / UNITS_PER_NAT
@@ -63,7 +63,7 @@ cdef int open_arrays(Tables tables, array) except -1:
     if not n_entries or not entries[n_entries - 1] & LAST_ENTRY:
         raise ValueError("its last row has no end")
     for i in range(n_entries):
-        if <int>(entries[i] & (LAST_ENTRY - 1)) >= model.n_states:
+        if <int>(entries[i] & STATE_MASK) >= model.n_states:
             raise ValueError("a row scores a state that does not exist")
     model.entries = &entries[0]
     open_named(tables, array, "tokens", &model.tokens, ROW_BITS, 1 << ROW_BITS)

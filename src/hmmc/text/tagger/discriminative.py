@@ -34,19 +34,9 @@ from hmmc.text.tagger.tokens import Sentence, are_characters, check_one_form
 
 Parts = Sequence[tuple[list[Sentence], float]]  # sentences, and their weight
 
-_RECIPE = Recipe(
-    epochs=8,
-    rate=1.0,
-    l1=0.2,
-    dropout=0.1,
-    margin=1.5,
-    batch_tokens=1000,
-    chain_rate=0.3,
-    n_frozen=1,
-)
 _UPDATE_RECIPE = Recipe(epochs=20, rate=1.0, l1=0.02, margin=1.0, n_frozen=1)
 _SMALLEST_SCORE = 0.03
-_PRUNING, _SPAN_PRUNING = (5, 5, 64), (16, 16, 64)
+_PIECE_TOKENS = 250
 
 
 def train(
@@ -72,7 +62,7 @@ def train(
     if held_out:
         unseen = featuriser.examples(held_out, _gold(held_out, states))
     options = {name: training[name] for name in ("epochs", "seed") if name in training}
-    recipe = _RECIPE._replace(**options)
+    recipe = _recipe_for(examples, len(states.names) - 1)._replace(**options)
     transitions = np.where(states.legal_moves(), 0.0, -np.inf)
     rows, transitions = _fit(featuriser, _weighted(examples, parts), transitions, recipe, unseen)
     return blank.replace({}, {"transitions": transitions, **pack_rows(rows)})
@@ -100,7 +90,30 @@ def continue_training(file: ModelFile, parts: Parts) -> ModelFile:
     examples = featuriser.examples(sentences, _gold(sentences, states))._replace(offsets=offsets)
     rows, transitions = _fit(featuriser, _weighted(examples, parts), transitions, _UPDATE_RECIPE)
     arrays = {"transitions": transitions, **pack_rows(Rows.joined([unpack_rows(file), rows]))}
+    if "pruned" not in settings:
+        tokens = list(dict.fromkeys(token for sentence in sentences for token in sentence.tokens))
+        arrays |= pack_known(tokens, settings["n_fields"], older=file)
     return file.replace(states.settings(), arrays)
+
+
+def _recipe_for(examples: Examples, n_states: int) -> Recipe:
+    n_tokens = len(examples.gold)
+    # A small corpus has time for more epochs, with smaller steps and more dropout.
+    care = min(max(1.0, 200_000 / n_tokens), 2.0)
+    # Each feature takes its own step, so many of them would overshoot together.
+    crowding = max(1.0, len(examples.ids) / n_tokens / 30)
+    # Asking less of a state that most tokens have, such as O, raises the recall of the others.
+    shares = np.bincount(examples.gold, minlength=n_states) / n_tokens
+    return Recipe(
+        epochs=round(8 * care),
+        rate=1 / care / crowding,
+        l1=0.2,
+        dropout=0.1 * care,
+        margin=(1.5 * np.sqrt(1 - shares)).astype(np.float32),
+        batch_tokens=1000,
+        chain_rate=0.3,
+        n_frozen=1,
+    )
 
 
 def _is_specific(template: str) -> bool:
@@ -127,7 +140,7 @@ def _blank_model(
         "n_fields": n_fields,
         "longest_phrase": longest_phrase,
         "is_character_level": is_character_level,
-        "pruning": _SPAN_PRUNING if states.scheme else _PRUNING,
+        "pruning": states.pruning(is_crf=True),
     }
     if known:
         settings["profile"] = profile_of(known, list(counts.values()))
@@ -154,6 +167,18 @@ def _weighted(examples: Examples, parts: Parts) -> Examples:
     return examples._replace(weights=weights)
 
 
+def _in_pieces(examples: Examples, chain: Chain) -> Examples:
+    """Cut very long sentences where one could end, as a few of them would make too few steps."""
+    lengths, gold, firsts = examples.lengths, examples.gold, np.cumsum(examples.lengths)
+    firsts -= lengths
+    can_start = np.isfinite(chain.start[gold] + chain.end[np.roll(gold, 1)])
+    places = np.flatnonzero(can_start & np.repeat(lengths > 2 * _PIECE_TOKENS, lengths))
+    starts = np.union1d(firsts, places[np.diff(places // _PIECE_TOKENS, prepend=-1) > 0])
+    assert examples.weights is not None
+    weights = examples.weights[np.searchsorted(firsts, starts, "right") - 1]
+    return examples._replace(lengths=np.diff(starts, append=len(gold)), weights=weights)
+
+
 def _fit(
     featuriser: Featuriser,
     examples: Examples,
@@ -162,8 +187,12 @@ def _fit(
     held_out: Examples | None = None,
 ) -> tuple[Rows, NDArray[np.float32]]:
     first = Chain(transitions[0, 1:], transitions[1:, 1:].copy(), transitions[1:, 0].copy())
+    examples = _in_pieces(examples, first)
     weights, last = train_crf(examples, len(featuriser.keys) + 1, first, recipe, held_out)
     trained = transitions.astype(np.float32)
     trained[0, 1:], trained[1:, 1:], trained[1:, 0] = last
     features, states = np.nonzero(np.abs(weights) > _SMALLEST_SCORE)
-    return Rows(featuriser.keys[features - 1], states + 1, weights[features, states]), trained
+    counts = np.bincount(examples.ids, minlength=len(weights))[features]
+    return Rows(
+        featuriser.keys[features - 1], states + 1, weights[features, states], counts
+    ), trained

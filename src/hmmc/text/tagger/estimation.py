@@ -28,9 +28,6 @@ from hmmc.text.tagger.spelling import add_spelling, normalise_spelling
 from hmmc.text.tagger.states import Numbers
 from hmmc.text.tagger.tokens import are_characters
 
-# A span is decided by tokens far apart, so its paths are kept for longer.
-_PRUNING, _SPAN_PRUNING = (5, 7, 64), (8, 16, 16)
-
 
 def estimate(
     counts: Counts, training: Mapping[str, Any], cutoff: float = 0
@@ -61,7 +58,7 @@ class _Estimator:
             "n_fields": self.events.n_fields,
             "longest_phrase": 0,
             "is_character_level": self.is_character_level,
-            "pruning": _SPAN_PRUNING if self.events.states.scheme else _PRUNING,
+            "pruning": self.events.states.pruning(is_crf=False),
         }
 
     def arrays(self) -> dict[str, Any]:

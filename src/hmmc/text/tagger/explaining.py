@@ -96,7 +96,7 @@ class Explainer:
         return prefix + " ".join(terms) or "prior"
 
     def _filled(self, term: str, step: int) -> str:
-        """`suffix2[0]` as `suffix2[0]=ed`."""
+        """`suffix2[0]` as `suffix2[0]=ed`, and `shape[0]` as `shape[0](Paris)`."""
         atom, offset = split_term(term)
         if is_state(term) or not 0 <= step + offset < len(self._tokens):
             return term
@@ -104,7 +104,10 @@ class Explainer:
         word, kind = word_of(token), atom.rstrip("0123456789")
         n = int(atom.removeprefix(kind) or 0)
         shown = {"prefix": word[:n], "suffix": word[-n:], "length": len(word)}
-        return f"{term}={token[n] if kind == 'field' else shown.get(kind, word)}"
+        shown |= dict.fromkeys(("token", "symbol", "word"), word)
+        if kind == "field":
+            return f"{term}={token[n]}"
+        return f"{term}={shown[kind]}" if kind in shown else f"{term}({word})"
 
 
 def strongest_entries(file: ModelFile, lattices: Lattices, n_entries: int) -> list[StrongEntry]:

@@ -7,7 +7,7 @@ _WORDS = ["word[0]", "length[0]", "shape[0] suffix2[0]"]
 _WORDS += [f"{affix}{n}[0]" for affix in ("prefix", "suffix") for n in range(1, 5)]
 _WORDS += [f"{atom}[{offset}]" for atom in ("suffix1", "suffix3") for offset in (-1, 1)]
 
-_CHARACTERS = ["word[-1] word[1]", "word[-1] word[0] word[1]", "shape[-1] shape[0] shape[1]"]
+_CHARACTERS = ["word[-1] word[0] word[1]", "shape[-1] shape[0] shape[1]"]
 
 _LISTED = ["listed_tag[0] listed_count[0]", "listed_tag[0] length[0]"]
 _LISTED += [f"listed_tag[{offset}]" for offset in range(-2, 3)]

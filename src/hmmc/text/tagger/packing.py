@@ -29,13 +29,14 @@ class Rows(NamedTuple):
     keys: Keys  # as the table holds them, without the low ROW_BITS
     states: NDArray[Any]
     scores: NDArray[Any]
+    counts: NDArray[Any]  # how often a CRF met the key in training, roughly; only compress asks
 
     def where(self, chosen: NDArray[Any]) -> "Rows":
-        return Rows(self.keys[chosen], self.states[chosen], self.scores[chosen])
+        return Rows(*(column[chosen] for column in self))
 
     @classmethod
     def joined(cls, parts: Iterable["Rows"]) -> "Rows":
-        empty = Rows(np.zeros(0, np.uint64), np.zeros(0, np.intp), np.zeros(0))
+        empty = Rows(np.zeros(0, np.uint64), np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
         return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
 
@@ -79,7 +80,7 @@ class Scores:
             else:
                 keys = chain(keys, columns[term])
         if template.tag_offsets == (0,):
-            self._rows.append(Rows(keys >> np.uint64(ROW_BITS), states, scores))
+            self._rows.append(Rows(keys >> np.uint64(ROW_BITS), states, scores, 0 * scores))
         else:
             self._cell_keys.append(chain(keys, states.astype(np.uint64)) >> np.uint64(CELL_BITS))
             self._cell_scores.append(scores)
@@ -116,20 +117,24 @@ def unpack_samples(file: ModelFile) -> list[Any]:
         return [sample if isinstance(sample, str) else tuple(sample) for sample in samples]
 
 
-def pack_known(tokens: list[Any], n_fields: int) -> dict[str, Any]:
-    """A CRF's table `tokens`. Dicts have none."""
-    hashes = atoms_of(tokens, n_fields)[:, 0] if n_fields else ()
+def pack_known(tokens: list[Any], n_fields: int, older: ModelFile | None = None) -> dict[str, Any]:
+    """A CRF's table `tokens`, with those of an older model. Dicts have none."""
+    hashes = atoms_of(tokens if n_fields else [], max(n_fields, 1))[:, 0]
+    if older is not None:
+        keys, _ = table_entries(older.array("tokens.slots"), ROW_BITS)
+        hashes = np.append(hashes, keys << np.uint64(ROW_BITS))
     return pack_values("tokens", hashes, np.full(len(hashes), KNOWN))
 
 
 def pack_rows(rows: Rows) -> dict[str, Any]:
     places = rows.keys << np.uint64(STATE_BITS) | rows.states.astype(np.uint64)
+    counts = tally(places, rows.counts.astype(np.float64)).counts if rows.counts.any() else 0
     places, scores = tally(places, rows.scores.astype(np.float64))
-    units = _units(scores)
-    places, units = places[units != 0], units[units != 0]
-    entries = units.view(np.uint16).astype(np.uint64) << np.uint64(16) | low_bits(
-        places, STATE_BITS
-    )
+    count_classes = np.rint(np.log2(np.clip(counts, 1, 1 << 15))).astype(np.uint64)
+    entries = _units(scores).view(np.uint16).astype(np.uint64) << np.uint64(16)
+    is_kept = entries != 0
+    entries |= count_classes << np.uint64(STATE_BITS) | low_bits(places, STATE_BITS)
+    places, entries = places[is_kept], entries[is_kept]
     keys = places >> np.uint64(STATE_BITS)
     starts, lengths = runs(keys)
     entries[starts + lengths - 1] |= np.uint64(_LAST_ENTRY)
@@ -157,8 +162,9 @@ def unpack_rows(file: ModelFile) -> Rows:
     found = entries[
         np.arange(lengths.sum()) + np.repeat(offsets + lengths - lengths.cumsum(), lengths)
     ]
-    states = (found & (_LAST_ENTRY - 1)).astype(np.intp)
-    return Rows(np.repeat(keys, lengths), states, (found >> 16).astype(np.int16) / UNITS_PER_NAT)
+    count_classes, states = np.divmod((found % _LAST_ENTRY).astype(np.intp), 1 << STATE_BITS)
+    scores = (found >> 16).astype(np.int16) / UNITS_PER_NAT
+    return Rows(np.repeat(keys, lengths), states, scores, 2.0**count_classes)
 
 
 def _units(scores: Floats) -> NDArray[np.int16]:

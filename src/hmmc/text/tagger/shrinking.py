@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmc.storage import ModelFile
 from hmmc.text.compression import Shrinker
-from hmmc.text.counts import Counts, runs
+from hmmc.text.counts import Counts
 from hmmc.text.tables import build_table, table_entries
 from hmmc.text.tagger.estimation import estimate
 from hmmc.text.tagger.lexicon import BEGINS_PHRASE, TAG_SHIFT
@@ -31,11 +31,8 @@ def crf_shrinker(file: ModelFile) -> Shrinker:
     """Keeps the rows that weigh most and the commonest words of the lexicon."""
     rows = unpack_rows(file)
     rows = rows._replace(scores=np.rint(rows.scores * _STEPS_PER_NAT) / _STEPS_PER_NAT)
-    starts, lengths = runs(rows.keys)
-    # A key costs as much as two entries, so a score beside a strong one is worth more.
-    worth = np.abs(rows.scores) * np.repeat(
-        np.maximum.reduceat(np.abs(rows.scores), starts), lengths
-    )
+    # Rare features have large scores, but common ones decide more tokens.
+    worth = np.abs(rows.scores) * np.sqrt(rows.counts)
     best_rows = np.argsort(-worth, kind="stable")
     keys, values = table_entries(file.array("lexicon.slots"), ROW_BITS)
     # A phrase cannot match without its beginnings, so those stay longest.

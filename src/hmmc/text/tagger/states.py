@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from hmmc.errors import InputError
 from hmmc.text.schemes import Scheme, recognise_moves, split_tag
+from hmmc.text.tagger.opening import Pruning
 from hmmc.text.tagger.tokens import Sentence
 
 Numbers = NDArray[np.intp]
@@ -24,12 +25,14 @@ BOUNDARY = ""
 STATE_BITS = 11
 _ROLES = "SBEI"  # by 2 * (continues the previous token) + (is continued by the next)
 _BIO = Scheme("BIO")
+_LITTLE_SURPRISE = 1.2  # nats a move; parts of speech have about 2
 
 
 class States(NamedTuple):
     names: list[str]  # the boundary comes first
     scheme: Scheme | None
     has_roles: bool
+    is_predictable: bool = False  # a state says much about the next, as in long runs of one tag
 
     @classmethod
     def fitting(cls, observed: Sequence[str], moves: NDArray[Any], has_roles: bool) -> "States":
@@ -41,7 +44,11 @@ class States(NamedTuple):
             for before, after in zip(*np.nonzero(moves), strict=True):
                 counts[tags[before], tags[after]] += moves[before, after]
             scheme = recognise_moves(counts)
-        return cls([BOUNDARY], scheme, has_roles and scheme is not None).including(observed)
+        seen = np.nonzero(moves)
+        surprises = np.log(moves.sum(axis=1)[seen[0]] / moves[seen])
+        is_predictable = bool(np.average(surprises, weights=moves[seen]) < _LITTLE_SURPRISE)
+        empty = cls([BOUNDARY], scheme, has_roles and scheme is not None, is_predictable)
+        return empty.including(observed)
 
     def including(self, observed: Sequence[str]) -> "States":
         """These states, and after them those of any new tags."""
@@ -81,6 +88,14 @@ class States(NamedTuple):
 
     def settings(self) -> dict[str, Any]:
         return {"states": self.names, "scheme": self.scheme}
+
+    def pruning(self, is_crf: bool) -> Pruning:
+        """Where moves outweigh tokens, a path that has just paid for a rare one must be kept."""
+        if self.scheme:
+            return (12, 18, 64) if is_crf else (8, 16, 16)
+        if self.is_predictable:
+            return 24, 24, 64
+        return (5, 5, 64) if is_crf else (5, 7, 64)
 
     def _in_role(self, role: str, tag: str) -> str:
         return (role if self.has_roles else "S") + tag
