@@ -34,6 +34,9 @@ from hmmc.text.tagger.tokens import Sentence, are_characters, check_one_form
 
 Parts = Sequence[tuple[list[Sentence], float]]  # sentences, and their weight
 
+_RECIPE = Recipe(
+    epochs=8, rate=1, l1=0.2, dropout=0.1, margin=1.5, batch_tokens=1000, chain_rate=0.3, n_frozen=1
+)
 _UPDATE_RECIPE = Recipe(epochs=20, rate=1.0, l1=0.02, margin=1.0, n_frozen=1)
 _SMALLEST_SCORE = 0.03
 _PIECE_TOKENS = 250
@@ -104,15 +107,11 @@ def _recipe_for(examples: Examples, n_states: int) -> Recipe:
     crowding = max(1.0, len(examples.ids) / n_tokens / 30)
     # Asking less of a state that most tokens have, such as O, raises the recall of the others.
     shares = np.bincount(examples.gold, minlength=n_states) / n_tokens
-    return Recipe(
-        epochs=round(8 * care),
-        rate=1 / care / crowding,
-        l1=0.2,
-        dropout=0.1 * care,
-        margin=(1.5 * np.sqrt(1 - shares)).astype(np.float32),
-        batch_tokens=1000,
-        chain_rate=0.3,
-        n_frozen=1,
+    return _RECIPE._replace(
+        epochs=round(_RECIPE.epochs * care),
+        rate=_RECIPE.rate / care / crowding,
+        dropout=_RECIPE.dropout * care,
+        margin=(_RECIPE.margin * np.sqrt(1 - shares)).astype(np.float32),
     )
 
 

@@ -16,7 +16,7 @@ from hmmc.text.counts import Floats
 from hmmc.text.nbest import best_paths
 from hmmc.text.tagger.opening import EXACT, Pruning
 
-_MOST_NODES = 128
+_FEW_NODES, _MOST_NODES = 128, 512
 
 
 class Lattice(NamedTuple):
@@ -52,7 +52,7 @@ class Lattices:
         )
         slack, beam, _ = settings["pruning"]
         n_nodes = (len(self._tag_numbers) - 1) ** settings["training"]["order"]
-        self._pruning = EXACT if n_nodes <= _MOST_NODES else (4 * slack, 2 * beam, _MOST_NODES)
+        self._pruning = EXACT if n_nodes <= _FEW_NODES else (4 * slack, 2 * beam, _MOST_NODES)
         self._idle: list[Workspace] = []
 
     @contextmanager
@@ -96,7 +96,7 @@ class Lattices:
             len(paths) < k or paths[0][0] - paths[-1][0] > self._pruning[1] / 2
         ):
             # Paths this unlikely may have rivals outside the beam.
-            widest: Pruning = (np.inf, np.inf, min(max(k, 2 * _MOST_NODES), 8 * _MOST_NODES))
+            widest: Pruning = (np.inf, np.inf, min(max(k, _MOST_NODES), 2 * _MOST_NODES))
             found = Lattice(*lattice_of(Workspace(self._tables, *widest), tokens, allowed))
             paths = list(islice(found.best_paths(), k))
         log_total = found.log_total()
