@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -149,6 +151,19 @@ def test_a_stream_filters_as_the_batch_does(family, order):
     assert_allclose(stream.log_likelihood, model.score(X))
     assert_allclose(stream.predict_state(), model.filter([*X, X[0] * np.nan])[-1])
     assert stream.n_steps == 30
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_stream_takes_none_for_a_whole_step_and_can_be_pickled(order):
+    model = random_model("GaussianHMM-full", order=order)
+    X = model.sample(6, random_state=0)[0]
+    X[3] = np.nan
+    stream = model.stream()
+    stream.absorb(X[:3])
+    stream = pickle.loads(pickle.dumps(stream))
+    rows = [stream.update(None), *stream.extend(X[:0]), *stream.extend(X[4:])]
+    assert_allclose(rows, model.filter(X)[3:])
+    assert_allclose([stream.log_likelihood, stream.n_steps], [model.score(X), 6])
 
 
 def test_a_stream_remembers_a_state_too_unlikely_for_a_double():

@@ -46,7 +46,6 @@ class Trellis:
         scorer: Scorer,
         observations: ArrayLike,
         lengths: ArrayLike | None = None,
-        *,
         known: ArrayLike | None = None,
         moves: ArrayLike | None = None,
         n_threads: int | None = None,

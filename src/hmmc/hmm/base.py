@@ -2,6 +2,7 @@
 
 import logging
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -116,7 +117,7 @@ class BaseHMM(Estimator):
             return _total(scores), parts.name(parts.chain.states_of(path))
         checks.choice("algorithm", algorithm, _ALGORITHMS)
         path = _likeliest_states(model, batch)
-        return _total(model.trellis(batch._replace(states=path)).log_likelihood()), parts.name(path)
+        return _total(model.trellis(replace(batch, states=path)).log_likelihood()), parts.name(path)
 
     def predict(self, X: Any, lengths: Any = None, *, inputs: Any = None) -> Numbers:
         """The path that `decode` finds."""

@@ -77,13 +77,14 @@ class Compiled:
         self.bind_chain = parts.chain.compile(parameters)
         self._bind_scorer = parts.emissions.compile(parameters)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.parts, self.parameters)
+
     def trellis(self, batch: Batch) -> engine.Trellis:
-        X, lengths, states, inputs = batch
-        chain, moves = self.bind_chain(inputs)
-        scorer, X = self._bind_scorer(X, inputs)
-        return engine.Trellis(
-            chain, scorer, X, lengths, known=states, moves=moves, n_threads=self.parts.n_threads
-        )
+        chain, moves = self.bind_chain(batch.inputs)
+        scorer, X = self._bind_scorer(batch.X, batch.inputs)
+        n_threads = self.parts.n_threads
+        return engine.Trellis(chain, scorer, X, batch.lengths, batch.states, moves, n_threads)
 
     def e_step(self, batch: Batch) -> Totals:
         counts = self.trellis(batch).expected_counts(posteriors=not self.parts.emissions.additive)

@@ -5,6 +5,7 @@ A part holds settings only. Parameters pass through it as arrays, keyed by attri
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ ChainBinder = Callable[[Any], tuple[engine.Chain, Integers | None]]
 ScorerBinder = Callable[[Numbers, Any], tuple[engine.Scorer, Numbers]]
 
 
-class Batch(NamedTuple):
+@dataclass(slots=True)
+class Batch:
     """Concatenated sequences, as the parts have read them."""
 
     X: Numbers

@@ -118,7 +118,7 @@ cdef class Chain:
             matrix.first_slice = first_slice
             self.take_slices(matrix, first_slice[n_vectors])
             self.arena.take_weights(&matrix.weights, first_slice[n_vectors] * self.lanes)
-            for vector in range(n_vectors):
+            for vector in reversed(range(n_vectors)):
                 self.lay_sparse_slices(matrix, log_trans, backward, vector)
         self.kernels.split_weights(&matrix.weights)
         return 0
@@ -127,6 +127,8 @@ cdef class Chain:
         cdef Py_ssize_t n_vectors = self.data.width // self.lanes
         matrix.band_starts = <int32_t*>self.arena.take(n_vectors, sizeof(int32_t))
         memset(matrix.band_starts, -1, n_vectors * sizeof(int32_t))
+        matrix.band_runs = <int32_t*>self.arena.take(n_vectors + 1, sizeof(int32_t))
+        memset(matrix.band_runs, 0, (n_vectors + 1) * sizeof(int32_t))
         matrix.kinds = <char*>self.arena.take(n_slices, 1)
         matrix.sources = <int32_t*>self.arena.take(n_slices, self.lanes * sizeof(int32_t))
         return 0
@@ -180,6 +182,11 @@ cdef class Chain:
             is_band &= matrix.sources[k * lanes] == matrix.sources[first * lanes] + k - first
         if is_band:
             matrix.band_starts[vector] = matrix.sources[first * lanes]
+        if is_band and end - first == 3:
+            matrix.band_runs[vector] = matrix.band_runs[vector + 1] + 1
+            if matrix.band_runs[vector] > 1:
+                if matrix.band_starts[vector + 1] != matrix.band_starts[vector] + lanes:
+                    matrix.band_runs[vector] = 1
 
     cdef double row_sum_exponent(self, const Matrix* backward) noexcept:
         """The least power of two that no state's outgoing weights add up to more than."""

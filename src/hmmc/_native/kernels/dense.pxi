@@ -16,7 +16,10 @@ cdef inline void multiply_block(
     for i in range((step.n_states + n_parts - 1) // n_parts):
         for part in range(n_parts):
             for r in range(n_rows):
-                value = vec_all(source[r * step.pitch])
+                if step.shape == FOUR_ALONE:
+                    value = vec_lane(step.held[(2 * i + part) // LANES], (2 * i + part) % LANES)
+                else:
+                    value = vec_all(source[r * step.pitch])
                 for v in range(n_vectors):
                     at = (part + r) * n_vectors + v
                     weight = vec_load(weights + v * weight_pitch)

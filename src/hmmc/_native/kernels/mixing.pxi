@@ -107,8 +107,8 @@ cdef void log_softmax(
         n = min(<Py_ssize_t>PANEL, n_rows)
         turn_to_columns(rows, width, n, width, panel)
         log_sum(panel, width, totals)
-        for column in range(width):
-            for i in range(n):
+        for i in range(n):
+            for column in range(width):
                 rows[i * width + column] -= totals[i]
         rows += n * width
         n_rows -= n

@@ -8,6 +8,7 @@ cdef inline void forward_loop(
     cdef Py_ssize_t row = 0, n_running = tile.n_slots, n, slot
     cdef int64_t time
     step.source = work.alpha - step.pitch
+    hold(&step, step.source)
     for time in range(tile.begin, tile.end):
         n = 1 if shape == FOUR_ALONE else n_running
         step.scores = work.scores + row * step.pitch
@@ -24,6 +25,7 @@ cdef inline void forward_loop(
                 rescale(tile, step, n)
                 if tile.inexact:
                     return
+                hold(&step, step.target)
         if arithmetic == SCALED:
             for slot in range(n):
                 tile.log_scale[slot] += work.log_scales[row + slot]
@@ -46,6 +48,7 @@ cdef inline void backward_loop(
     cdef Py_ssize_t row = tile.n_rows, n_after = active_slots(tile, 0, tile.end), n, slot
     cdef int64_t time
     step.source = work.after
+    hold(&step, step.source)
     work.steps[row] = tile.first_step[0] + tile.end
     for time in range(tile.end - 1, tile.begin - 1, -1):
         n = 1 if shape == FOUR_ALONE else active_slots(tile, n_after, time)

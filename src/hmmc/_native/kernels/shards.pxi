@@ -34,7 +34,7 @@ cdef int plan_tiles(Plan* plan, Job* job, Py_ssize_t n_sequences, Arena arena) e
     cdef int64_t shard_rows = max(job.n_steps // 16, SHARD_COST // job.step_cost)
     # Sharing a large dense matrix matters more than the cache, or than threads for a small batch.
     cdef bint is_large = job.chain.forward.dense and job.chain.n_states >= 32
-    cdef Py_ssize_t fewest = TILE_SEQUENCES if is_large else 16 if job.chain.forward.dense else 4
+    cdef Py_ssize_t fewest = TILE_SEQUENCES if is_large else 16 if job.chain.forward.dense else 1
     job.block_rows = max_rows if goes_back(job.operation) else min(cached_rows, max_rows)
     plan.tile_starts = <Py_ssize_t*>arena.take(n_sequences + 1, sizeof(Py_ssize_t))
     while first < n_sequences:

@@ -4,6 +4,8 @@
 cdef struct Slices:
     Py_ssize_t first
     Py_ssize_t count
+    bint is_dense
+    bint is_band
     Py_ssize_t band_start
     const char* kinds
     const int32_t* sources
@@ -14,18 +16,21 @@ cdef inline Slices slices_of(const Matrix* matrix, Py_ssize_t vector) noexcept n
     slices.first = matrix.first_slice[vector]
     slices.count = matrix.first_slice[vector + 1] - slices.first
     slices.band_start = matrix.band_starts[vector]
+    slices.is_dense, slices.is_band = matrix.dense, slices.band_start >= 0
     slices.kinds = matrix.kinds + slices.first
     slices.sources = matrix.sources + slices.first * LANES
     return slices
 
 
-cdef inline bint is_band_of_three(const Slices* slices) noexcept nogil:
-    """Callers do the same either way, but the compiler unrolls the branch for this common band."""
-    return slices.band_start >= 0 and slices.count == 3
+cdef inline void know_band_of_three(Slices* slices) noexcept nogil:
+    """As constants, these unroll the loops over the commonest band."""
+    slices.count, slices.is_dense, slices.is_band = 3, False, True
 
 
 cdef inline vec load_sources(const double* row, const Slices* slices, Py_ssize_t k) noexcept nogil:
-    if slices.band_start >= 0:
+    if slices.is_dense:
+        return vec_all(row[k])
+    if slices.is_band:
         return vec_load(row + slices.band_start + k)
     cdef const int32_t* sources = slices.sources + k * LANES
     if slices.kinds[k] == SAME_SOURCE:
@@ -35,12 +40,13 @@ cdef inline vec load_sources(const double* row, const Slices* slices, Py_ssize_t
     return vec_gather(row, sources)
 
 
-cdef inline void sum_slices(
-    const Step* step, const Slices* slices, Py_ssize_t row, int n_rows, vec* totals
+cdef inline void finish_slices(
+    Step* step, const Slices* slices, Py_ssize_t vector, Py_ssize_t row, int n_rows
 ) noexcept nogil:
     cdef const double* weights = step.weights + slices.first * LANES
-    cdef Py_ssize_t k
+    cdef vec totals[4]
     cdef vec values
+    cdef Py_ssize_t k
     cdef int r
     for r in range(n_rows):
         totals[r] = empty_sum(step)
@@ -48,22 +54,26 @@ cdef inline void sum_slices(
         for r in range(n_rows):
             values = load_sources(step.source + (row + r) * step.pitch, slices, k)
             totals[r] = add_edge(step, totals[r], values, vec_load(weights + k * LANES))
+    for r in range(n_rows):
+        finish(step, row + r, vector * LANES, totals[r])
 
 
 cdef inline void sparse_rows(Step* step, Py_ssize_t row, int n_rows) noexcept nogil:
     cdef Matrix matrix = step.matrix[0]
     cdef Slices slices
-    cdef Py_ssize_t vector
-    cdef vec totals[4]
-    cdef int r
-    for vector in range(step.width // LANES):
+    cdef Py_ssize_t vector = 0, _
+    while vector < step.width // LANES:
         slices = slices_of(&matrix, vector)
-        if is_band_of_three(&slices):
-            sum_slices(step, &slices, row, n_rows, totals)
-        else:
-            sum_slices(step, &slices, row, n_rows, totals)
-        for r in range(n_rows):
-            finish(step, row + r, vector * LANES, totals[r])
+        if not matrix.band_runs[vector]:
+            finish_slices(step, &slices, vector, row, n_rows)
+            vector += 1
+            continue
+        know_band_of_three(&slices)
+        for _ in range(matrix.band_runs[vector]):
+            finish_slices(step, &slices, vector, row, n_rows)
+            slices.first += 3
+            slices.band_start += LANES
+            vector += 1
 
 
 cdef inline void sparse_step(Step* step, Py_ssize_t n_rows) noexcept nogil:

@@ -46,17 +46,18 @@ cdef inline Split split_sum(
     return total
 
 
-cdef void split_step(Step step, Matrix matrix, Weights weights, Py_ssize_t n_rows) noexcept nogil:
-    cdef Py_ssize_t row, vector
-    cdef const double* source
+cdef inline void split_row(
+    const Step* step, const Matrix* matrix, const Weights* weights, Py_ssize_t row
+) noexcept nogil:
+    cdef const double* source = step.source + row * step.pitch
+    cdef Py_ssize_t vector
     cdef Slices slices
     cdef Split total
-    for row in range(n_rows):
-        source = step.source + row * step.pitch
-        for vector in range(step.width // LANES):
-            slices = slices_of(&matrix, vector)
-            if is_band_of_three(&slices):
-                total = split_sum(source, step.width, &slices, &weights)
-            else:
-                total = split_sum(source, step.width, &slices, &weights)
-            split_finish(&step, row, vector * LANES, total)
+    for vector in range(step.width // LANES):
+        slices = slices_of(matrix, vector)
+        if matrix.band_runs[vector]:
+            know_band_of_three(&slices)
+            total = split_sum(source, step.width, &slices, weights)
+        else:
+            total = split_sum(source, step.width, &slices, weights)
+        split_finish(step, row, vector * LANES, total)

@@ -34,6 +34,7 @@ cdef struct Step:
     double* target
     const double* alpha  # going back; NULL asks for log beta in place of posteriors
     const double* unreachable
+    vec held[2]  # FOUR_ALONE's source; reading it back from memory would be most of a step
     vec lowest  # of the scaled products of reachable states
 
 
@@ -63,8 +64,15 @@ cdef inline Step new_step(
     step.unreachable = work.job.chain.unreachable
     step.source = step.alpha = NULL
     step.scores = step.products = step.target = NULL
-    step.lowest = vec_all(1)
+    step.lowest = step.held[0] = step.held[1] = vec_all(1)
     return step
+
+
+cdef inline void hold(Step* step, const double* row) noexcept nogil:
+    """Take the next step's source from memory."""
+    cdef int vector
+    for vector in range(step.width // LANES if step.shape == FOUR_ALONE else 0):
+        step.held[vector] = vec_load(row + vector * LANES)
 
 
 cdef inline vec empty_sum(const Step* step) noexcept nogil:
@@ -79,27 +87,32 @@ cdef inline vec add_edge(const Step* step, vec total, vec source, vec weight) no
 
 cdef inline void finish(Step* step, Py_ssize_t row, Py_ssize_t state, vec product) noexcept nogil:
     cdef Py_ssize_t at = row * step.pitch + state
-    cdef vec score = vec_load(step.scores + at), alpha
+    cdef vec score = vec_load(step.scores + at), target, alpha
     if step.arithmetic == MAX_PLUS:
-        vec_store(step.target + at, vec_add(product, score))
+        target = vec_add(product, score)
     elif step.direction == AHEAD:
-        vec_store(step.target + at, vec_mul(product, score))
+        target = vec_mul(product, score)
         step.lowest = vec_min(step.lowest, vec_add(product, vec_load(step.unreachable + state)))
     else:
         # Nothing bounds beta in a state that the forward pass did not reach, so it is dropped.
         alpha = vec_load(step.alpha + at)
-        vec_store(step.target + at, vec_mul(product, vec_if_less(vec_all(0), alpha, score)))
+        target = vec_mul(product, vec_if_less(vec_all(0), alpha, score))
         product = vec_min(vec_mul(product, alpha), vec_all(1))
+    vec_store(step.target + at, target)
     vec_store(step.products + at, product)
+    if step.shape == FOUR_ALONE:
+        step.held[state // LANES] = target
 
 
 cdef inline void take_step(
     Work* work, Step* step, const int64_t* moves_into, Py_ssize_t n_rows
 ) noexcept nogil:
+    cdef Py_ssize_t row
     if step.shape == ANY_SHAPE and work.job.chain.varies:
         varying_step(work, step, moves_into, n_rows)
     elif step.arithmetic == SPLIT:
-        split_step(step[0], step.matrix[0], step.matrix.weights, n_rows)
+        for row in range(n_rows):
+            split_row(step, step.matrix, &step.matrix.weights, row)
     elif step.shape != ANY_SHAPE or step.matrix.dense:
         dense_step(step, n_rows)
     else:

@@ -48,6 +48,7 @@ cdef struct Matrix:
     bint dense
     Py_ssize_t* first_slice  # of each vector of targets, then the number of slices
     int32_t* band_starts  # of a vector whose slices are adjacent diagonals, otherwise -1
+    int32_t* band_runs  # how many vectors, from each on, lie on the same three diagonals
     char* kinds
     int32_t* sources  # [slice, lane], ascending in each lane
     Weights weights  # [matrix, slice, lane]

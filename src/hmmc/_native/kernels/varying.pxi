@@ -60,7 +60,7 @@ cdef inline void varying_step(
     for row in range(n_rows):
         weights = load_move(work, moves_into[row], own.arithmetic, own.direction)
         if own.arithmetic == SPLIT:
-            split_step(own, work.job.chain.forward, weights, 1)
+            split_row(&own, &work.job.chain.forward, &weights, 0)
         else:
             own.weights = weights.logs if own.arithmetic == MAX_PLUS else weights.scaled
             dense_step(&own, 1)

@@ -18,6 +18,7 @@ cdef extern from "kernels/vector.h" nogil:
     # Gathers from `source` and from `source + 1`, at little more than the cost of one.
     void vec_gather_pairs(const double* source, const int64_t* at, vec* two)
     vec vec_all(double value)
+    vec vec_lane(vec a, int lane)  # that lane in every lane
     void vec_store(double* target, vec a)
 
     vec vec_add(vec a, vec b)

@@ -28,6 +28,11 @@ PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two)
     two[0] = _mm256_unpacklo_pd(even, odd);
     two[1] = _mm256_unpackhi_pd(even, odd);
 }
+/* Two shuffles, as the one that crosses lanes freely is slow on AMD CPUs. */
+PRIMITIVE vec vec_lane(vec a, int lane) {
+    vec half = lane < 2 ? _mm256_permute2f128_pd(a, a, 0x00) : _mm256_permute2f128_pd(a, a, 0x11);
+    return lane & 1 ? _mm256_unpackhi_pd(half, half) : _mm256_unpacklo_pd(half, half);
+}
 PRIMITIVE double vec_highest(vec a) {
     __m128d half = _mm_max_pd(_mm256_castpd256_pd128(a), _mm256_extractf128_pd(a, 1));
     return _mm_cvtsd_f64(_mm_max_sd(half, _mm_unpackhi_pd(half, half)));

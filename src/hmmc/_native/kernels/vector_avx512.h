@@ -33,6 +33,9 @@ PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two)
     two[0] = _mm512_unpacklo_pd(even, odd);
     two[1] = _mm512_unpackhi_pd(even, odd);
 }
+PRIMITIVE vec vec_lane(vec a, int lane) {
+    return _mm512_permutexvar_pd(_mm512_set1_epi64(lane), a);
+}
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
 PRIMITIVE uint32_t vec_equal_bits(vec a, vec b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
 PRIMITIVE vec vec_if_less(vec a, vec b, vec value) {

@@ -28,6 +28,7 @@ PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two)
     two[0] = vzip1q_f64(even, odd);
     two[1] = vzip2q_f64(even, odd);
 }
+PRIMITIVE vec vec_lane(vec a, int lane) { return lane ? vzip2q_f64(a, a) : vzip1q_f64(a, a); }
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return lane_bits(vcltq_f64(a, b)); }
 PRIMITIVE uint32_t vec_equal_bits(vec a, vec b) { return lane_bits(vceqq_f64(a, b)); }
 PRIMITIVE vec vec_if_less(vec a, vec b, vec value) {

@@ -20,6 +20,7 @@ PRIMITIVE vec vec_load_floats(const float *from) EACH_LANE(lane, from[i])
 PRIMITIVE vec vec_pair(double a, double b) EACH_LANE(lane, i ? b : a)
 #define vec_gather(from, at) vec_pair((from)[(at)[0]], (from)[(at)[1]])
 PRIMITIVE vec vec_all(double value) EACH_LANE(lane, value)
+PRIMITIVE vec vec_lane(vec a, int lane) { return vec_all(a.lane[lane]); }
 PRIMITIVE vec vec_add(vec a, vec b) EACH_LANE(lane, a.lane[i] + b.lane[i])
 PRIMITIVE vec vec_sub(vec a, vec b) EACH_LANE(lane, a.lane[i] - b.lane[i])
 PRIMITIVE vec vec_mul(vec a, vec b) EACH_LANE(lane, a.lane[i] * b.lane[i])

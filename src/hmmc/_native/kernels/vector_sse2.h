@@ -23,6 +23,9 @@ PRIMITIVE void vec_gather_pairs(const double *from, const int64_t *at, vec *two)
     two[0] = _mm_unpacklo_pd(even, odd);
     two[1] = _mm_unpackhi_pd(even, odd);
 }
+PRIMITIVE vec vec_lane(vec a, int lane) {
+    return lane ? _mm_unpackhi_pd(a, a) : _mm_unpacklo_pd(a, a);
+}
 PRIMITIVE double vec_highest(vec a) { return _mm_cvtsd_f64(_mm_max_sd(a, _mm_unpackhi_pd(a, a))); }
 PRIMITIVE double vec_sum(vec a) { return _mm_cvtsd_f64(_mm_add_sd(a, _mm_unpackhi_pd(a, a))); }
 PRIMITIVE uint32_t vec_less_bits(vec a, vec b) { return _mm_movemask_pd(_mm_cmplt_pd(a, b)); }
