@@ -131,11 +131,12 @@ compile_all() {  # COMPILER FLAG...
     echo "$1 $2"
     find build/cython -name '*.c' | while read -r source; do
         case $source in
-            */avx2.c) cpu=haswell ;;
-            */avx512.c) cpu=skylake-avx512 ;;
-            *) cpu=x86-64 ;;
+            */avx2.c) own=(-mavx2 -mfma) ;;
+            */avx512.c) own=(-mavx512f -mfma) ;;
+            */tagging/decoder.c) own=(-DCYTHON_CLINE_IN_TRACEBACK_RUNTIME=1) ;;
+            *) own=() ;;
         esac
-        ccache "$@" -O1 -Wall -Wextra -Werror -march=$cpu -Isrc/hmmc/_native \
+        ccache "$@" -O1 -Wall -Wextra -Werror "${own[@]}" -Isrc/hmmc/_native \
             -c "$source" -o "$work/unused.o"
     done
 }
