@@ -1,8 +1,10 @@
 """Times the entrants of a case in turn, so that a change in the machine's speed hits them all."""
 
 import gc
+import subprocess
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -60,6 +62,12 @@ def table_rows(case: Case, results: list[Result]) -> Iterator[str]:
             result.remark,
         )
         yield f"| {' | '.join(cells)} |"
+
+
+def run_command(command: list[Any], output: Path) -> Path:
+    with output.open("wb") as stream:
+        subprocess.run(command, stdout=stream, check=True)
+    return output
 
 
 def _first_calls(case: Case) -> Iterator[Result]:

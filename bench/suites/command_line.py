@@ -1,10 +1,9 @@
-"""`hmmc segment` beside `python -m jieba`, from the start of the process to its exit.
+"""`hmmc segment` and `hmmc tag` beside `python -m jieba`, as whole processes.
 
-The model is trained on People's Daily. The text is MSRA's 6.5 MB, repeated to fill each size.
-On 100 MB, jieba takes minutes a round.
+Both use the models that they ship. The text is MSRA's 6.5 MB, repeated to fill each size.
+On 100 MB, jieba takes minutes.
 """
 
-import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -13,33 +12,38 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import hmmc
-from bench.harness import Case
-from bench.peers import jieba_command
+from bench.harness import Case, run_command
 
-SIZES = {"one line": 1, "2 MB": 2_000_000, "100 MB": 100_000_000}
+HMMC = [sys.executable, "-m", "hmmc"]
+JIEBA = [sys.executable, "-X", "utf8", "-m", "jieba", "--quiet", "--delimiter", " "]
+SEGMENT = {
+    "hmmc": [*HMMC, "segment"],
+    "hmmc --threads 1": [*HMMC, "segment", "--threads", "1"],
+    "python -m jieba": [*JIEBA, "--"],
+}
+TAG = {"hmmc": [*HMMC, "tag"], "python -m jieba -p": [*JIEBA, "--pos", "/", "--"]}
+JOBS = {
+    "segment one line": (SEGMENT, 1),
+    "segment 2 MB": (SEGMENT, 2_000_000),
+    "segment 100 MB": (SEGMENT, 100_000_000),
+    "tag one line": (TAG, 1),
+    "tag 500 KB": (TAG, 500_000),
+}
 
 
 def cases(data: Path) -> Iterator[Case]:
     sentences = hmmc.read_corpus(data / "msra-ner/train.txt").words()
     lines = [f"{''.join(words)}\n".encode() for words in sentences]
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        model, source = folder / "model.hmmc", folder / "text.txt"
-        corpus = hmmc.read_corpus(data / "peoples-daily/199801.txt", encoding="gb18030")
-        hmmc.Segmenter.train(corpus).save(model)
-        segment = [sys.executable, "-m", "hmmc", "segment", "-m", model]
-        commands = {
-            "hmmc": segment,
-            "hmmc --threads 1": [*segment, "--threads", "1"],
-            "python -m jieba": jieba_command.SEGMENT,
-        }
-        entrants = {
-            entrant: partial(run, [*command, source], folder / f"output-{number}.txt")
-            for number, (entrant, command) in enumerate(commands.items())
-        }
-        for size, n_bytes in SIZES.items():
+    with TemporaryDirectory() as folder:
+        source = Path(folder, "text.txt")
+        for name, (commands, n_bytes) in JOBS.items():
             fill(source, lines, n_bytes)
-            yield Case(f"segment {size}", entrants, source.stat().st_size, "bytes", same_text)
+            entrants = {
+                entrant: partial(run_command, [*command, source], Path(folder, f"{number}.txt"))
+                for number, (entrant, command) in enumerate(commands.items())
+            }
+            agree = same_text if commands is SEGMENT else None
+            yield Case(name, entrants, source.stat().st_size, "bytes", agree)
 
 
 def fill(path: Path, lines: list[bytes], n_bytes: int) -> None:
@@ -48,12 +52,6 @@ def fill(path: Path, lines: list[bytes], n_bytes: int) -> None:
             n_bytes -= stream.write(line)
             if n_bytes <= 0:
                 break
-
-
-def run(command: list[str | Path], output: Path) -> Path:
-    with output.open("wb") as stream:
-        subprocess.run(command, stdout=stream, check=True)
-    return output
 
 
 def same_text(*outputs: Path) -> bool:
