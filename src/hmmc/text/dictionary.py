@@ -45,7 +45,7 @@ def checked_entry(word: Any = None, count: Any = None, tag: Any = None) -> Entry
         raise InputError(f"a word cannot be empty, or start or end with whitespace: {word!r}")
     if count is not None and (not hasattr(count, "__index__") or count < 0):
         raise InputError(f"the count of {word!r} must be a whole number from 0, not {count!r}")
-    return word, count if count is None else int(count), tag.lower() if tag else None
+    return str(word), count if count is None else int(count), tag.lower() if tag else None
 
 
 def _read_file(path: StrPath, encoding: str) -> Iterator[Entry]:

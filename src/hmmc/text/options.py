@@ -49,7 +49,8 @@ def added_count(smoothing: str) -> float | None:
         return DEFAULT_ADDED_COUNT
     if isinstance(smoothing, str) and smoothing.startswith("add-"):
         number = smoothing.removeprefix("add-")
-        if number.replace(".", "", 1).isdecimal() and 0 < float(number) < float("inf"):
+        if number.replace(".", "", 1).isdecimal() and float(number):
+            check_magnitude("the k of add-k", float(number))
             return float(number)
     raise InputError(
         "smoothing must be 'kneser-ney', 'good-turing', 'add-k', or a positive k as in 'add-1', "
@@ -66,6 +67,12 @@ def check_positive(name: str, value: Any, whole: bool = False) -> None:
     if not hasattr(value, "__index__" if whole else "__float__") or not 0 < value < float("inf"):
         kind = "integer" if whole else "number"
         raise InputError(f"{name} must be a positive {kind}, not {value!r}")
+
+
+def check_magnitude(name: str, count: float) -> None:
+    """Further from 1, a count would drown the others in rounding."""
+    if not 1e-6 <= count <= 1e6:
+        raise InputError(f"{name} must lie between 1e-6 and 1e6, not {count:g}")
 
 
 def refuse_options(method: str, **options: object) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from hmmc.errors import InputError, InputTypeError
-from hmmc.text.options import check_positive
+from hmmc.text.options import check_magnitude, check_positive
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ class WeightedCorpus:
             corpus, weight = part
             check_positive("a corpus's weight", weight)
             self.parts += [(inner, float(weight) * share) for inner, share in parts_of(corpus)]
+        for _, weight in self.parts:
+            check_magnitude("a corpus's weight", weight)
 
     def __iter__(self) -> Iterator[Any]:
         for corpus, _ in self.parts:

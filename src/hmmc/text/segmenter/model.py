@@ -106,7 +106,7 @@ class Segmenter(UserWords, TextModel):
         """Each line of the text as its words with `separator` between, in place of whitespace."""
         if not isinstance(text, str) or not isinstance(separator, str):
             raise InputTypeError("the text and the separator must each be a str")
-        return self._batch(text.split("\n"), n_threads).joined(separator)
+        return self._batch(text.split("\n"), n_threads).joined(str(separator))
 
     def cut_for_search(self, text: str) -> list[tuple[str, int, int]]:
         """Each word with its start and end, after the shorter known words that lie inside it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from math import exp
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from hmmc._native.tagging.decoder import Decoder, characters_of
 from hmmc.bundled import bundled_file
-from hmmc.errors import InputError
+from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import ModelFile
 from hmmc.text.model import Settings, TextModel, batches
 from hmmc.text.options import check_choice, check_positive, training_settings
@@ -139,7 +140,7 @@ class Tagger(TextModel):
         """Cut a text and tag its words. User words keep their tags, and whitespace gets SPACE."""
         if self.n_fields != 1:
             raise InputError(f"cannot tag text: each token must be {describe_form(self.n_fields)}")
-        pieces = segmenter.cut(text)
+        pieces = _checked_segmenter(segmenter).cut(text)
         user_tags = segmenter.word_tags(pieces)
         if not user_tags or not any(user_tags):
             return self._decoder.pairs(pieces, SPACE_TAG)
@@ -161,7 +162,7 @@ class Tagger(TextModel):
             return finder.in_tokens(listed(tokens, "tokens"), self.is_character_level)
         if self.is_character_level:
             return finder.in_characters(tokens)
-        return finder.in_words(tokens, segmenter)
+        return finder.in_words(tokens, None if segmenter is None else _checked_segmenter(segmenter))
 
     def probabilities(
         self, tokens: Sequence[Token], fixed: Fixed | None = None
@@ -174,7 +175,7 @@ class Tagger(TextModel):
     ) -> list[tuple[list[str], float]]:
         """The k best taggings, each with the logarithm of its probability given the tokens."""
         check_positive("k", k, whole=True)
-        return self._lattices.nbest(*self._prepared(tokens, fixed), k)
+        return self._lattices.nbest(*self._prepared(tokens, fixed), min(k, sys.maxsize))
 
     def explain(self, tokens: Sequence[Token], fixed: Fixed | None = None) -> Explanation:
         """For each token: its tag, the runner-up, and the scores behind them."""
@@ -304,6 +305,12 @@ class Tagger(TextModel):
         if self._training["method"] == "crf":
             return crf_shrinker(self._file)
         return hmm_shrinker(self._counts("compress"), self._training)
+
+
+def _checked_segmenter(segmenter: Segmenter) -> Segmenter:
+    if not hasattr(segmenter, "word_tags"):
+        raise InputTypeError(f"segmenter must be a Segmenter, not a {type(segmenter).__name__}")
+    return segmenter
 
 
 def _as_tokens(
