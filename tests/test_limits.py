@@ -17,7 +17,7 @@ HOSTILE = ["龘", "1", "@", "a@", "a.", "http://", "www.(", "1,", "\u0301", "\u2
 
 
 def tagger_of(n_tags, prefix):
-    return hmmc.Tagger.train([[("a", f"{prefix}{n}") for n in range(n_tags)]], "textbook")
+    return hmmc.Tagger.train([[("a", f"{prefix}{n}") for n in range(n_tags)]], order=1)
 
 
 @pytest.mark.parametrize(
