@@ -38,6 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         place = f"{error.filename}: " if isinstance(error.filename, str) else ""
         return _fail(f"{place}{error.strerror or error}")
+    except ModuleNotFoundError as error:
+        return _fail(f"this command needs {error.name}, which is not installed")
     except MemoryError:
         return _fail("out of memory")
 
