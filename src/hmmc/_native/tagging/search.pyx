@@ -21,7 +21,8 @@ include "steps.pxi"
 
 cdef enum:
     WORK_BETWEEN_SIGNALS = 1 << 20
-    NODES_KEPT = 1 << 18  # between calls
+    NODES_KEPT = 1 << 16
+    MOST_NODES = 1 << 22
 
 
 cdef class Workspace:
@@ -52,7 +53,7 @@ cdef class Workspace:
 
     cdef void release_excess(self) noexcept:
         """Give back what a huge sentence needed."""
-        if self.search.node_capacity > NODES_KEPT:
+        if self.search.node_capacity + self.search.start_capacity > 8 * NODES_KEPT:
             free(self.search.nodes)
             free(self.search.starts)
             self.search.nodes, self.search.node_capacity = NULL, 0
@@ -79,9 +80,12 @@ cdef class Workspace:
 cdef int best_path(
     Search* search, PyObject** tokens, Py_ssize_t n_tokens, const uint8_t* allowed, uint16_t* path
 ) except -1 nogil:
-    """`allowed` is NULL or (n_tokens, n_states), and every state in it leads on to the end."""
+    """`allowed` is NULL or (n_tokens, n_states), and every state in it leads on to the end.
+
+    With no `path`, the nodes of every step are kept for the caller.
+    """
     cdef const Model* model = search.scorer.model
-    cdef Py_ssize_t position, n_new
+    cdef Py_ssize_t position, n_new, origin = 0  # the position of the first step that is kept
     cdef Py_ssize_t* starts
     cdef Step step
     reserve(<void**>&search.starts, &search.start_capacity, n_tokens + 3, sizeof(Py_ssize_t))
@@ -89,7 +93,7 @@ cdef int best_path(
     search.nodes[0] = Node(0, 0, BOUNDARY, BOUNDARY, 0)
     search.starts[0], search.starts[1] = 0, 1
     for position in range(n_tokens + 1):
-        starts = search.starts + position
+        starts = search.starts + (position - origin)
         step.number = step_at(&search.scorer, tokens, n_tokens, position)
         step.n_nodes = starts[1] - starts[0]
         reserve(
@@ -104,29 +108,48 @@ cdef int best_path(
             with gil:
                 raise ModelFileError("the tagger is damaged: it allows no sequence of tags")
         starts[2] = starts[1] + n_new
+        if starts[2] > NODES_KEPT and path and not step.is_end and is_settled(search, starts):
+            start_afresh(search, position + 1 - origin, path + origin)
+            origin = position + 1
         search.work += 4 + step.n_nodes * model.n_states // 8
         if search.work > WORK_BETWEEN_SIGNALS:
             search.work = 0
             with gil:
                 PyErr_CheckSignals()
-    trace_back(search, n_tokens, path)
+    if path:
+        trace_back(search, n_tokens + 1 - origin, path + origin)
     return 0
 
 
-cdef inline void trace_back(
-    const Search* search, Py_ssize_t n_tokens, uint16_t* path
+cdef inline bint is_settled(const Search* search, const Py_ssize_t* starts) noexcept nogil:
+    """One node decides all before it. A beam search that waits too long for that takes its best."""
+    return starts[2] - starts[1] == 1 or (starts[2] > MOST_NODES and search.scorer.beam < INFINITY)
+
+
+cdef void start_afresh(Search* search, Py_ssize_t n_steps, uint16_t* path) noexcept nogil:
+    """Write out the path so far and forget its nodes, so that a whole book fits in memory."""
+    search.nodes[0] = trace_back(search, n_steps, path)[0]
+    path[n_steps - 1] = search.nodes[0].state
+    search.starts[1] = 1
+
+
+cdef inline const Node* trace_back(
+    const Search* search, Py_ssize_t n_steps, uint16_t* path
 ) noexcept nogil:
+    """Returns the last step's best node, and writes the states that lead to it."""
     cdef const Model* model = search.scorer.model
-    cdef const Node* node = search.nodes + search.starts[n_tokens + 1]
+    cdef const Node* node = search.nodes + search.starts[n_steps]
     cdef const Node* before
     cdef Py_ssize_t position, n_before
     while node.score < 0:
         node += 1
-    for position in range(n_tokens, 0, -1):
+    cdef const Node* last = node
+    for position in range(n_steps - 1, 0, -1):
         before = search.nodes + search.starts[position]
         n_before = search.starts[position + 1] - search.starts[position]
         node = before + (node.back if model.has_cells else best_into(model, before, n_before, node))
         path[position - 1] = node.state
+    return last
 
 
 cdef inline Py_ssize_t best_into(

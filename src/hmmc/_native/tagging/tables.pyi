@@ -3,6 +3,7 @@ from typing import Any
 
 class Tables:
     n_templates: int
+    has_cells: bool
     def __init__(
         self,
         array: Callable[[str], Any],

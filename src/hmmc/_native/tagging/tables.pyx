@@ -31,6 +31,10 @@ cdef class Tables:
             add_template(&self.model, self.n_templates, template)
             self.n_templates += 1
 
+    @property
+    def has_cells(self):
+        return self.model.has_cells
+
     def knows(self, token):
         """Whether the token was in the training data."""
         if not (self.model.n_fields and is_token(<PyObject*>token, self.model.n_fields)):

@@ -31,9 +31,8 @@ def lattice_of(Workspace workspace not None, tokens, bytes allowed):
     cdef Search* search = &workspace.search
     cdef PyObject** items = items_of(<PyObject*>sentence)
     cdef Py_ssize_t position, n_tokens = len(sentence), width = 1
-    cdef uint16_t[::1] path = np.empty(n_tokens + 1, np.uint16)
     cdef int step
-    best_path(search, items, n_tokens, workspace.allowed_states(allowed, n_tokens), &path[0])
+    best_path(search, items, n_tokens, workspace.allowed_states(allowed, n_tokens), NULL)
     for position in range(n_tokens + 1):
         width = max(width, search.starts[position + 2] - search.starts[position + 1])
     if n_tokens * width * width > MAX_LATTICE_CELLS:

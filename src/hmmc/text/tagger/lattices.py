@@ -1,6 +1,6 @@
 """Answers that weigh many taggings: the search's lattice, handed to `hmmc.lattice`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,23 +11,21 @@ from numpy.typing import NDArray
 from hmmc import lattice
 from hmmc._native.tagging.search import Workspace
 from hmmc._native.tagging.tables import Tables
-from hmmc._native.tagging.views import lattice_of
+from hmmc._native.tagging.views import lattice_of, scores_of
+from hmmc.storage import ModelFile
 from hmmc.text.counts import Floats
 from hmmc.text.nbest import best_paths
-from hmmc.text.tagger.opening import EXACT, Pruning
+from hmmc.text.tagger.opening import EXACT
 
 _FEW_NODES, _MOST_NODES = 128, 512
+_WIDER = 7.0  # nats
 
 
 class Lattice(NamedTuple):
     """A step for each token, and one more for the end."""
 
     states: NDArray[np.int32]  # (n_steps, n_nodes)
-    moves: Floats  # (n_steps, n_nodes, n_nodes)
-
-    @property
-    def scores(self) -> tuple[Floats, Floats, Floats]:
-        return self.moves[0, 0], self.moves, np.zeros(self.states.shape)
+    scores: tuple[Floats, Floats, Floats]  # as `hmmc.lattice` takes them
 
     def log_total(self) -> float:
         return float(lattice.log_likelihood(*self.scores, n_threads=1)[0])
@@ -43,16 +41,19 @@ class Lattice(NamedTuple):
 
 
 class Lattices:
-    """Keeps every state if they are few, and otherwise searches twice as widely as `tag`."""
+    """Keeps every state, unless cells make that dear. Then it searches more widely than `tag`."""
 
-    def __init__(self, tables: Tables, settings: Mapping[str, Any]) -> None:
-        self._tables = tables
+    def __init__(self, tables: Tables, file: ModelFile) -> None:
+        self._tables, settings = tables, file.settings
         self.tags, self._tag_numbers = np.unique(
             np.array([state[1:] for state in settings["states"]], object), return_inverse=True
         )
+        n_states = len(self._tag_numbers)
+        self._transitions = np.reshape(file.array("transitions"), (n_states, -1)).astype(np.float64)
         slack, beam, _ = settings["pruning"]
-        n_nodes = (len(self._tag_numbers) - 1) ** settings["training"]["order"]
-        self._pruning = EXACT if n_nodes <= _FEW_NODES else (4 * slack, 2 * beam, _MOST_NODES)
+        self._pruning = (slack + 2 * _WIDER, beam + _WIDER, _MOST_NODES)
+        if not tables.has_cells or (n_states - 1) ** settings["training"]["order"] <= _FEW_NODES:
+            self._pruning = EXACT
         self._idle: list[Workspace] = []
 
     @contextmanager
@@ -66,7 +67,15 @@ class Lattices:
 
     def lattice(self, tokens: Sequence[Any], allowed: bytes | None = None) -> Lattice:
         with self.workspace() as workspace:
-            return Lattice(*lattice_of(workspace, tokens, allowed))
+            if self._tables.has_cells:
+                return _searched(workspace, tokens, allowed)
+            rows = scores_of(workspace, tokens)
+        emissions = np.full((len(rows) + 1, rows.shape[1]), -np.inf)
+        emissions[:-1], emissions[-1, 0] = rows, 0
+        if allowed is not None:
+            emissions[:-1][np.frombuffer(allowed, np.uint8).reshape(rows.shape) == 0] = -np.inf
+        states = np.broadcast_to(np.arange(rows.shape[1], dtype=np.int32), emissions.shape)
+        return Lattice(states, (self._transitions[0], self._transitions, emissions))
 
     def log_total(self, tokens: Sequence[Any]) -> float:
         return self.lattice(tokens).log_total()
@@ -74,33 +83,36 @@ class Lattices:
     def posteriors(self, found: Lattice) -> Floats:
         """(n_tokens, n_tags), where tag 0 is the boundary's."""
         of_nodes = lattice.posteriors(*found.scores, n_threads=1)
-        of_tags = np.zeros((len(of_nodes), len(self.tags)))
-        steps = np.arange(len(of_nodes))[:, None]
-        np.add.at(of_tags, (steps, self._tag_numbers[found.states]), of_nodes)
-        return of_tags[:-1].clip(0, 1)
+        n_steps, n_tags = len(of_nodes), len(self.tags)
+        places = np.arange(n_steps)[:, None] * n_tags + self._tag_numbers[found.states]
+        of_tags = np.bincount(places.ravel(), of_nodes.ravel(), n_steps * n_tags)
+        return np.minimum(of_tags.reshape(n_steps, n_tags)[:-1], 1.0)
 
     def probabilities(self, tokens: Sequence[Any], allowed: bytes | None) -> list[dict[str, float]]:
         posteriors = self.posteriors(self.lattice(tokens, allowed))[:, 1:]
         ranks = np.argsort(-posteriors, axis=1, kind="stable")
-        return [
-            dict(zip(self.tags[1:][rank], row[rank].tolist(), strict=True))
-            for row, rank in zip(posteriors, ranks, strict=True)
-        ]
+        tags, probs = self.tags[ranks + 1], np.take_along_axis(posteriors, ranks, axis=1)
+        return list(map(dict, map(zip, tags.tolist(), probs.tolist())))
 
     def nbest(
         self, tokens: Sequence[Any], allowed: bytes | None, k: int
     ) -> list[tuple[list[str], float]]:
         found = self.lattice(tokens, allowed)
         paths = list(islice(found.best_paths(), k))
-        if self._pruning != EXACT and (
-            len(paths) < k or paths[0][0] - paths[-1][0] > self._pruning[1] / 2
-        ):
+        gap = paths[0][0] - paths[-1][0] if len(paths) == k else np.inf
+        if self._pruning != EXACT and gap > _WIDER:
             # Paths this unlikely may have rivals outside the beam.
-            widest: Pruning = (np.inf, np.inf, min(max(k, _MOST_NODES), 2 * _MOST_NODES))
-            found = Lattice(*lattice_of(Workspace(self._tables, *widest), tokens, allowed))
+            slack, beam, _ = self._pruning
+            wider = slack + 2 * (gap - _WIDER), beam + gap - _WIDER, 2 * _MOST_NODES
+            found = _searched(Workspace(self._tables, *wider), tokens, allowed)
             paths = list(islice(found.best_paths(), k))
         log_total = found.log_total()
         return [(self.names(states), min(0.0, score - log_total)) for score, states in paths]
 
     def names(self, states: NDArray[Any]) -> list[str]:
         return list(self.tags[self._tag_numbers[states]])
+
+
+def _searched(workspace: Workspace, tokens: Sequence[Any], allowed: bytes | None) -> Lattice:
+    states, moves = lattice_of(workspace, tokens, allowed)
+    return Lattice(states, (moves[0, 0], moves, np.zeros(states.shape)))

@@ -39,9 +39,12 @@ def crf_shrinker(file: ModelFile) -> Shrinker:
     commonness = values % (1 << TAG_SHIFT) + (values & BEGINS_PHRASE) * (1 << TAG_SHIFT)
     best_words = np.argsort(-commonness, kind="stable")
     commonest = pack_known(unpack_samples(file), file.settings["n_fields"])  # for the drift check
+    # The rows rely on the lexicon, so it stays whole for as long as it is the smaller part.
+    rows_bytes = file.array("entries").nbytes + file.array("rows.slots").nbytes
+    n_words = len(best_words) * max(1, rows_bytes / file.array("lexicon.slots").nbytes)
 
     def shrink(share: float) -> ModelFile:
-        kept = best_words[: round(share * len(best_words))]
+        kept = best_words[: round(share * n_words)]
         arrays = pack_rows(rows.where(best_rows[: round(share * len(best_rows))]))
         arrays |= build_table("lexicon", keys[kept], values[kept], ROW_BITS)
         return file.replace({}, arrays | commonest)

@@ -249,7 +249,7 @@ class Tagger(TextModel):
     def _lattices(self) -> Lattices:
         from hmmc.text.tagger.lattices import Lattices
 
-        return Lattices(self._tables, self._file.settings)
+        return Lattices(self._tables, self._file)
 
     @cached_property
     def _tags_by_user_name(self) -> dict[str, str]:
