@@ -5,7 +5,7 @@ from segmenter_sample import SENTENCES, TEXTS
 
 import hmmc
 from hmmc import Segmenter
-from hmmc.text.segmenter.discriminative import _folds
+from hmmc.text.folds import split_folds
 
 
 def test_each_kind_learns_its_corpus(any_segmenter):
@@ -50,7 +50,7 @@ def test_only_the_ratios_of_light_weights_matter(method):
 
 
 def test_copies_of_a_sentence_share_a_fold():
-    folds = _folds([(SENTENCES * 2, 1.0), (SENTENCES[::-1], 2.0)])
+    folds = split_folds([(SENTENCES * 2, 1.0), (SENTENCES[::-1], 2.0)], "".join)
     assert len(folds) == 4
     for number, fold in enumerate(folds):
         own = SENTENCES[5 * number : 5 * number + 5]

@@ -83,6 +83,20 @@ def test_listed_phrases_are_found_anywhere_in_a_sentence(padding):
         assert (name, "PER", padding + 1, padding + 1 + len(name)) in found
 
 
+@pytest.mark.parametrize("n_copies", [1, 3])
+def test_the_list_of_training_names_does_not_hide_new_ones(n_copies):
+    draw = random.Random(0)
+
+    def sentence(before, name):
+        tags = Scheme("BIO").tags([("PER", 1, 1 + len(name))] * (before == "叫"), len(name) + 2)
+        return list(zip(f"{before}{name}。", tags, strict=True))
+
+    words = ["".join(draw.choices("甲乙丙丁戊己庚辛", k=5)) for _ in range(400)]
+    corpus = [sentence(draw.choice("叫有"), word) for word in words[:300]]
+    tagger = crf(corpus * n_copies)
+    assert tagger.evaluate([sentence("叫", word) for word in words[300:]]).f1 > 0.95
+
+
 def test_ill_formed_tags_are_learnt_as_the_spans_that_they_mean():
     slips = [[("in", "O"), ("Rome", "I-LOC")]] * 3
     assert crf(named(Scheme("BIO")) + slips).tag(["in", "Rome"]) == ["O", "B-LOC"]

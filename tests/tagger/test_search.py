@@ -113,6 +113,14 @@ def test_more_distinct_tokens_than_are_remembered(method):
     assert tags[6:-6] == Tagger(tagger._file).tag(tokens[-15:])[6:9] * (140_000 - 4)
 
 
+@pytest.mark.parametrize("method", ["hmm", "crf"])
+def test_a_sentence_too_long_to_keep_whole_is_tagged_like_its_parts(method):
+    tagger = Tagger.train(named(Scheme("BIO")), method)
+    part = [word for tokens in untagged(named(Scheme("BIO"), 4, 1)) for word in tokens]
+    middle = tagger.tag(part * 3)[len(part) : -len(part)]
+    assert tagger.tag(part * 10_000)[len(part) : -len(part)] == middle * 9998
+
+
 @pytest.mark.parametrize(("method", "order"), KINDS)
 def test_long_runs_are_found_though_each_token_says_little(method, order):
     draw = random.Random(0)

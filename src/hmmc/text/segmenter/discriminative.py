@@ -8,7 +8,7 @@ the list of the other folds.
 from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
-from itertools import chain, compress
+from itertools import chain
 from math import ceil
 from operator import add
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from hmmc.storage import ModelFile, pack_strings
 from hmmc.text.counts import Counts
 from hmmc.text.crf import Examples, Recipe, train_crf
 from hmmc.text.dictionary import WordList, read_entries
+from hmmc.text.folds import split_folds
 from hmmc.text.model import Settings
 from hmmc.text.segmenter import generative
 from hmmc.text.segmenter.edges import analyse, edge_chain
@@ -43,7 +44,6 @@ Parts = Sequence[tuple[Sentences, float]]
 
 _HMM_OPTIONS = {"method": "hmm", "order": 2, "smoothing": "kneser-ney"}
 # Chosen on a tenth of People's Daily and of MSRA's training text.
-_N_FOLDS = 4
 _HMM_SHARE = 0.4
 _FINAL_HMM_SHARE = 0.5  # the HMM of all the folds deserves more trust
 _MIN_COUNTS = (1, 2, 2)  # of a unigram, a bigram and a trigram
@@ -81,7 +81,7 @@ def train(
     # Smoothing and the list of words take a weight of 1 for a single sighting.
     scale = 1 / min(1.0, max(weight for _, weight in parts))
     parts = [(sentences, weight * scale) for sentences, weight in parts]
-    folds = _folds(parts)
+    folds = split_folds(parts, "".join)
     lessons = [_lesson(fold, hmm_training) for fold in folds]
     lexicons = [Lexicon(entries)] if entries else []
     listed = list(map(ListFeatures, lexicons))
@@ -130,23 +130,6 @@ def train_further(file: ModelFile, parts: Parts) -> ModelFile:
         new = counted_frequencies(counts * _FURTHER_FREQUENCY)
         return with_frequencies(updated, add_frequencies([frequencies, new]))
     return updated
-
-
-def _folds(parts: Parts) -> list[Parts]:
-    """A stretch of each part, as neighbouring sentences share names that new text will not.
-
-    Every copy of a sentence goes with the first, or the other folds would know its answer.
-    """
-    folds: list[list[tuple[Sentences, float]]] = [[] for _ in range(_N_FOLDS)]
-    fold_of: dict[str, int] = {}
-    for sentences, weight in parts:
-        texts = list(map("".join, sentences))
-        new = [text for text in dict.fromkeys(texts) if text not in fold_of]
-        fold_of |= {text: place * _N_FOLDS // len(new) for place, text in enumerate(new)}
-        for number, fold in enumerate(folds):
-            if own := list(compress(sentences, (fold_of[text] == number for text in texts))):
-                fold.append((own, weight))
-    return [fold for fold in folds if fold]
 
 
 def _lesson(fold: Parts, hmm_training: Settings) -> Lesson:

@@ -1,8 +1,6 @@
 """Trains a tagger as a CRF, from nothing or from an earlier one."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,24 +11,20 @@ from hmmc._native.tagging.views import scores_of
 from hmmc.errors import InputError
 from hmmc.storage import ModelFile
 from hmmc.text.crf import Chain, Examples, Recipe, train_crf
-from hmmc.text.dictionary import WordList, read_entries
+from hmmc.text.dictionary import WordList
+from hmmc.text.folds import split_folds
 from hmmc.text.schemes import Scheme
+from hmmc.text.tagger.blank import blank_model
 from hmmc.text.tagger.examples import Featuriser
-from hmmc.text.tagger.features import crf_templates
-from hmmc.text.tagger.gauge import profile_of
-from hmmc.text.tagger.lexicon import pack_lexicon
 from hmmc.text.tagger.opening import EXACT, open_tables
 from hmmc.text.tagger.packing import (
     Rows,
-    Scores,
     pack_known,
     pack_rows,
-    pack_samples,
-    pack_values,
     unpack_rows,
 )
 from hmmc.text.tagger.states import Numbers, States, observed_states
-from hmmc.text.tagger.tokens import Sentence, are_characters, check_one_form
+from hmmc.text.tagger.tokens import Sentence, check_one_form
 
 Parts = Sequence[tuple[list[Sentence], float]]  # sentences, and their weight
 
@@ -48,7 +42,7 @@ def train(
     lexicon: WordList | None,
     held_out: list[Sentence] | None,
 ) -> ModelFile:
-    sentences = [sentence for part, _ in parts for sentence in part]
+    sentences = _sentences_of(parts)
     if not sentences or held_out == []:
         raise InputError(
             f"cannot train a tagger on an empty {'held_out' if sentences else 'corpus'}"
@@ -57,10 +51,13 @@ def train(
     observed, path = observed_states(sentences)
     moves = np.bincount(path[:-1] * len(observed) + path[1:], minlength=len(observed) ** 2)
     states = States.fitting(observed, moves.reshape(len(observed), -1), has_roles=True)
-    blank = _blank_model(sentences, states, training, lexicon)
+    folds = split_folds(parts, lambda each: tuple(each.tokens)) if states.scheme else [parts]
+    parts = [part for fold in folds for part in fold]
+    sentences = _sentences_of(parts)
+    blank, readings = blank_model(list(map(_sentences_of, folds)), states, training, lexicon)
 
     featuriser = Featuriser(blank)
-    examples = featuriser.examples(sentences, _gold(sentences, states))
+    examples = featuriser.examples(sentences, _gold(sentences, states), readings)
     unseen = None
     if held_out:
         unseen = featuriser.examples(held_out, _gold(held_out, states))
@@ -73,7 +70,7 @@ def train(
 
 def continue_training(file: ModelFile, parts: Parts) -> ModelFile:
     """Learn a correction to the old scores, and add it to the old rows."""
-    sentences = [sentence for part, _ in parts for sentence in part]
+    sentences = _sentences_of(parts)
     if not sentences:
         return file
     settings = file.settings
@@ -119,34 +116,8 @@ def _is_specific(template: str) -> bool:
     return "word[0]" in template or "token[0]" in template
 
 
-def _blank_model(
-    sentences: list[Sentence], states: States, training: Mapping[str, Any], lexicon: WordList | None
-) -> ModelFile:
-    """All of the model but its scores."""
-    n_fields = sentences[0].n_fields
-    tokens = chain.from_iterable(sentence.tokens for sentence in sentences)
-    counts = Counter(tokens if n_fields else (name for token in tokens for name, _ in token))
-    known = list(counts) if n_fields else []
-    is_character_level = are_characters(known, [counts[token] for token in known])
-    listed, longest_phrase = pack_values("lexicon"), 0
-    if lexicon is not None:
-        if not n_fields:
-            raise InputError("a lexicon is of no use with dicts, which have no text to look up")
-        listed, longest_phrase = pack_lexicon(read_entries(lexicon), is_character_level)
-    settings = states.settings() | {
-        "training": training,
-        "templates": crf_templates(n_fields, is_character_level, longest_phrase),
-        "n_fields": n_fields,
-        "longest_phrase": longest_phrase,
-        "is_character_level": is_character_level,
-        "pruning": states.pruning(is_crf=True),
-    }
-    if known:
-        settings["profile"] = profile_of(known, list(counts.values()))
-    arrays = Scores(len(states.names)).arrays() | listed | pack_known(known, n_fields)
-    return ModelFile.pack(
-        "tagger", settings, arrays | pack_samples(list(counts), list(counts.values()))
-    )
+def _sentences_of(parts: Parts) -> list[Sentence]:
+    return [sentence for part, _ in parts for sentence in part]
 
 
 def _gold(sentences: list[Sentence], states: States) -> Numbers:

@@ -18,6 +18,8 @@ from hmmc.text.tagger.states import Numbers, number_items
 from hmmc.text.tagger.templates import WINDOW
 from hmmc.text.tagger.tokens import Sentence
 
+Reading = tuple[ModelFile, Sequence[Sentence]]
+
 # In a corpus this large, a run of tokens that is seen once is not worth its row.
 _MANY_TOKENS = 50_000
 
@@ -27,15 +29,18 @@ class Featuriser:
 
     def __init__(self, file: ModelFile, skipped: Sequence[int] = ()) -> None:
         """The templates are those of the file, less the `skipped` ones."""
-        self._workspace = Workspace(open_tables(file), *EXACT)
+        self._file = file
         self._templates = templates_of(file)
         self._used = [i for i in range(len(self._templates)) if i not in skipped]
         self.keys = np.zeros(0, np.uint64)
 
-    def examples(self, sentences: Sequence[Sentence], gold: Numbers) -> Examples:
+    def examples(
+        self, sentences: Sequence[Sentence], gold: Numbers, readings: Sequence[Reading] = ()
+    ) -> Examples:
+        """`readings` are the same sentences in runs, each with a model whose lexicon it uses."""
         lengths = np.array([len(sentence) for sentence in sentences], np.int64)
         if self._templates:
-            ids = self._from_templates(sentences)
+            ids = self._from_templates(readings or [(self._file, sentences)])
             return Examples(np.arange(len(gold) + 1) * ids.shape[1], ids.ravel(), gold, lengths)
         tokens = [token for sentence in sentences for token in sentence.tokens]
         starts = np.cumsum([0, *map(len, tokens)])
@@ -46,8 +51,13 @@ class Featuriser:
         values = np.array([value for token in tokens for _, value in token], np.float32)
         return Examples(starts, self._numbers(keys)[numbers[1:-1] - 1], gold, lengths, values)
 
-    def _from_templates(self, sentences: Sequence[Sentence]) -> NDArray[np.int32]:
-        keys = keys_of(self._workspace, [sentence.tokens for sentence in sentences])
+    def _from_templates(self, readings: Sequence[Reading]) -> NDArray[np.int32]:
+        runs = [
+            keys_of(Workspace(open_tables(file), *EXACT), [each.tokens for each in sentences])
+            for file, sentences in readings
+        ]
+        keys = np.concatenate(runs, axis=1) if len(runs) > 1 else runs[0]
+        del runs
         keys >>= np.uint64(ROW_BITS)
         if not len(self.keys):
             self._remember(np.concatenate([self._worth_a_row(i, keys[i]) for i in self._used]))

@@ -12,7 +12,6 @@ _CHARACTERS = ["word[-1] word[0] word[1]", "shape[-1] shape[0] shape[1]"]
 _LISTED = ["listed_tag[0] listed_count[0]", "listed_tag[0] length[0]"]
 _LISTED += [f"listed_tag[{offset}]" for offset in range(-2, 3)]
 _PHRASES = ["phrase_start[0]", "phrase_middle[0]", "phrase_end[0]"]
-_PHRASES += ["phrase_start[0] phrase_middle[0] phrase_end[0]"]
 
 _FIELD = [f"field[{offset}]" for offset in range(-2, 3)]
 _FIELD_RUNS = [f"field[{offset}] field[{offset + 1}]" for offset in range(-2, 2)]
@@ -21,12 +20,16 @@ _FIELD_RUNS += ["word[-1] field[0]", "field[-1] word[0]", "word[0] field[1]", "f
 _FIELDS_WITH_RUNS = 8
 
 
-def crf_templates(n_fields: int, is_character_level: bool, longest_phrase: int) -> list[str]:
-    """`longest_phrase` is 0 without a lexicon. Dicts are their own features, and have none."""
+def crf_templates(
+    n_fields: int, is_character_level: bool, lists_tokens: bool, lists_phrases: bool
+) -> list[str]:
+    """The last two say what the model's lexicon holds. Dicts are their own features."""
     if not n_fields:
         return []
     contexts = _ANY + (_CHARACTERS if is_character_level else _WORDS)
-    contexts += _LISTED * (longest_phrase > 0) + _PHRASES * (longest_phrase > 1)
+    if lists_tokens:
+        contexts += _LISTED + _PHRASES * lists_phrases
+    contexts += [" ".join(_PHRASES)] * lists_phrases
     for field in range(1, n_fields):
         of_field = _FIELD + _FIELD_RUNS * (field <= _FIELDS_WITH_RUNS)
         contexts += [context.replace("field", f"field{field}") for context in of_field]

@@ -99,14 +99,16 @@ class Lattices:
     ) -> list[tuple[list[str], float]]:
         found = self.lattice(tokens, allowed)
         paths = list(islice(found.best_paths(), k))
+        log_total = found.log_total()
         gap = paths[0][0] - paths[-1][0] if len(paths) == k else np.inf
         if self._pruning != EXACT and gap > _WIDER:
             # Paths this unlikely may have rivals outside the beam.
             slack, beam, _ = self._pruning
-            wider = slack + 2 * (gap - _WIDER), beam + gap - _WIDER, 2 * _MOST_NODES
+            most_nodes = min(max(2 * k, _FEW_NODES), 2 * _MOST_NODES)
+            wider = slack + 2 * (gap - _WIDER), beam + gap - _WIDER, most_nodes
             found = _searched(Workspace(self._tables, *wider), tokens, allowed)
             paths = list(islice(found.best_paths(), k))
-        log_total = found.log_total()
+            log_total = max(log_total, found.log_total())
         return [(self.names(states), min(0.0, score - log_total)) for score, states in paths]
 
     def names(self, states: NDArray[Any]) -> list[str]:

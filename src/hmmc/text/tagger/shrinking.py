@@ -11,7 +11,7 @@ from hmmc.text.compression import Shrinker
 from hmmc.text.counts import Counts
 from hmmc.text.tables import build_table, table_entries
 from hmmc.text.tagger.estimation import estimate
-from hmmc.text.tagger.lexicon import BEGINS_PHRASE, TAG_SHIFT
+from hmmc.text.tagger.lexicon import TAG_SHIFT
 from hmmc.text.tagger.packing import ROW_BITS, pack_known, pack_rows, unpack_rows, unpack_samples
 
 _STEPS_PER_NAT = 16  # coarse scores make many short rows equal, and those are stored once
@@ -35,13 +35,10 @@ def crf_shrinker(file: ModelFile) -> Shrinker:
     worth = np.abs(rows.scores) * np.sqrt(rows.counts)
     best_rows = np.argsort(-worth, kind="stable")
     keys, values = table_entries(file.array("lexicon.slots"), ROW_BITS)
-    # A phrase cannot match without its beginnings, so those stay longest.
-    commonness = values % (1 << TAG_SHIFT) + (values & BEGINS_PHRASE) * (1 << TAG_SHIFT)
-    best_words = np.argsort(-commonness, kind="stable")
+    best_words = np.argsort(-(values % (1 << TAG_SHIFT)), kind="stable")  # by count class
     commonest = pack_known(unpack_samples(file), file.settings["n_fields"])  # for the drift check
-    # The rows rely on the lexicon, so it stays whole for as long as it is the smaller part.
-    rows_bytes = file.array("entries").nbytes + file.array("rows.slots").nbytes
-    n_words = len(best_words) * max(1, rows_bytes / file.array("lexicon.slots").nbytes)
+    # The rows take a word's absence from the lexicon as evidence, so a small one is pruned later.
+    n_words = len(best_words) * (2 if 2 * len(best_words) < len(best_rows) else 1)
 
     def shrink(share: float) -> ModelFile:
         kept = best_words[: round(share * n_words)]
