@@ -8,6 +8,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from ctypes.util import find_library
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +86,20 @@ if not os.fork():
     for kind in kinds:
         batch_answer(RECIPES[kind]())
     os._exit(0 if batch_answer(model) == expected else 1)
+sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.skipif(not find_library("gomp"), reason="needs GCC's OpenMP")
+def test_a_child_may_be_the_first_to_run_a_batch_after_another_librarys_parallel_region():
+    code = f"""
+import ctypes, os, signal, sys, hmmc
+ctypes.CDLL({find_library("gomp")!r}).GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+if not os.fork():
+    signal.alarm(300)
+    hmmc.Segmenter.train([["a"]]).cut_batch(["a" * 10_000] * 4, n_threads=2)
+    os._exit(0)
 sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
 """
     subprocess.run([sys.executable, "-c", code], check=True)

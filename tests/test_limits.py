@@ -16,8 +16,8 @@ from hmmc import hmm
 HOSTILE = ["龘", "1", "@", "a@", "a.", "http://", "www.(", "1,", "\u0301", "\u200d😀", "🇨"]
 
 
-def tagger_of(n_tags, prefix):
-    return hmmc.Tagger.train([[("a", f"{prefix}{n}") for n in range(n_tags)]], order=1)
+def tagger_of(n_tags, prefix, method="hmm"):
+    return hmmc.Tagger.train([[("a", f"{prefix}{n}") for n in range(n_tags)]], method)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def tagger_of(n_tags, prefix):
         (lambda: tagger_of(2048, "T"), "2,048 distinct"),
         (lambda: tagger_of(512, "B-T"), "2,047"),
         (lambda: hmmc.Tagger.train([[(("a",) * 17, "T")]]), "16"),
-        (lambda: tagger_of(100, "T").probabilities(["a"] * 14_000), "too long"),
+        (lambda: tagger_of(100, "T", "textbook").probabilities(["a"] * 14_000), "too long"),
         (lambda: hmm.PoissonHMM(65, order=2).fit(SERIES), "64"),
         (lambda: hmm.CategoricalHMM(2).fit([[2**24]]), "16777215"),
     ],

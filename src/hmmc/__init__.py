@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hmmc import _native  # noqa: F401 - it must see this process before any fork
 from hmmc.errors import Error, InputError, InputTypeError, ModelFileError
 from hmmc.loading import load
 

@@ -4,10 +4,10 @@ import os
 
 from hmmc._native.openmp cimport omp_get_max_threads
 
+from hmmc._native import FIRST_PROCESS
 from hmmc.errors import InputError, InputTypeError
 
 cdef int MAX_THREADS = 256
-cdef bint forked = False
 cdef int cpu_quota = 0
 
 
@@ -19,7 +19,8 @@ cpdef int thread_count(object n_threads, Py_ssize_t n_shards) except -1:
             raise InputTypeError(f"n_threads must be an integer or None, not {n_threads!r}")
         if n_threads < 1:
             raise InputError(f"n_threads must be at least 1, or None for all, not {n_threads}")
-    if forked or n_shards < 2:
+    # libgomp hangs in a child forked after anybody's parallel region, unless it uses one thread.
+    if n_shards < 2 or os.getpid() != FIRST_PROCESS:
         return 1
     if n_threads is None:
         cpu_quota = cpu_quota or read_cpu_quota()
@@ -41,13 +42,3 @@ cdef int read_cpu_quota() except -1:
         if fields[0].isdigit():
             return min(MAX_THREADS, (int(fields[0]) - 1) // int(fields[1]) + 1)
     return MAX_THREADS
-
-
-def stay_serial():
-    # libgomp hangs in a child forked after a parallel region, unless it uses one thread.
-    global forked
-    forked = True
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=stay_serial)
