@@ -121,8 +121,16 @@ def test_a_hash_is_a_comment_or_a_token(read, separator):
     assert list(read(f"# newdoc\n# id = 1\n{rows}")) == [pairs("#/SYM #tag/X ok/INTJ #/SYM")]
 
 
-def test_a_comment_among_tabbed_rows_may_have_as_many_words(read):
-    assert list(read("# 2021-04-09\nok\tINTJ\ngo\tVERB\n")) == [pairs("ok/INTJ go/VERB")]
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("# Exported\nok\tINTJ\ngo\tVERB\n", "ok/INTJ go/VERB"),
+        ("# 2021-04-09\nok INTJ\ngo VERB\n", "ok/INTJ go/VERB"),
+        ("#fun hashtag\nok intj\ngo verb\n", "#fun/hashtag ok/intj go/verb"),
+    ],
+)
+def test_a_first_line_with_a_hash_may_have_as_many_fields_as_a_row(read, content, expected):
+    assert list(read(content, format="columns")) == [pairs(expected)]
 
 
 @pytest.mark.parametrize("row", ["\u3000 O", "\u3000\tO", " \tO", "  O"])
@@ -195,6 +203,11 @@ def test_entities_come_from_word_tags(read, text, tags):
         ("a/n b/v", {"columns": (0, 1)}, "has no columns"),
         ("a/DT b/NN", {"format": "entities"}, "marks names neither"),
         ("a/O b/B-X", {"format": "entities"}, "--format word/tag"),
+        ("New York\tB-LOC\nis\tO\n\nbig city\t\nx\tO\n", {}, "line 4: expected 2 columns"),
+        ("a\tDT\tO\nb\tNN\tB-X\nNew York\tNNP\nc\tNN\tO\n", {}, "line 3: expected 3 columns"),
+        (CONLLU, {"columns": ("form", "feats")}, "no tags in column 5"),
+        ("He/0 Paris/1 x/0", {}, "--format word/tag"),
+        ("The_DT dog_NN runs_VBZ", {}, "looks like word_tag"),
         ("a b", {"format": "csv"}, "format must be one of"),
         ("a b c".encode("utf-16-le"), {}, "--encoding utf-16-le"),
     ],

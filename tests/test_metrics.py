@@ -1,6 +1,7 @@
 import json
 import random
 import re
+from functools import partial
 
 import pytest
 from seqeval import scheme as seqeval_schemes
@@ -97,6 +98,7 @@ def test_gold_in_another_scheme_is_recoded():
         (score_words, [["a"], ["b"]], [["a"], ["c"]], "sentence 2"),
         (score_words, [["a"]], [], "1 gold sentences but 0"),
         (score_tags, [[]], [[]], "empty"),
+        (partial(score_tags, scheme=Scheme("BIO")), [[("a", "0")]], [["O"]], "sentence 1: .0."),
         (score_tags, [[("a", "N")]], [["N", "V"]], "1 tokens but 2 tags"),
     ],
 )

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from tiny_models import TAGGED, TOKENS
+from tiny_models import NAMES, TAGGED, TOKENS
 
 import hmmc
 
@@ -20,6 +20,7 @@ def news(folder):
 def tagger(folder):
     tagger = hmmc.Tagger.train(TAGGED)
     tagger.save(folder / "english.hmmc")
+    hmmc.Tagger.train(NAMES).save(folder / "names.hmmc")
     return tagger
 
 
@@ -98,6 +99,8 @@ def test_drift_has_its_own_exit_status(finish, tagger):
         ("merge words.hmmc english.hmmc -o x", "english.hmmc holds a Tagger"),
         ("compress words.hmmc --max-bytes 1MB -o words.hmmc", "also an input"),
         ("compress words.hmmc --max-bytes small -o x", "such as 250000"),
+        ("train tagger news.txt chunks.txt -o x", "if they belong to one task"),
+        ("eval names.hmmc chunks.txt", "unlike this tagger's training data"),
         ("train segmenter news.txt --epochs 2 -o x", "no use for epochs"),
         ("explain words.hmmc 我 --input-format raw", "no use for a segmenter"),
         ("inspect news.txt", "not an hmmc model"),

@@ -53,18 +53,37 @@ def training_corpus(
             yield distributed.corpus(parts, client)
 
 
-def check_same_task(tagger: hmmc.Tagger, corpus: hmmc.Corpus) -> None:
-    """Catch a forgotten --columns, which would mix one column's tags with another's."""
-    sample = list(islice(chain.from_iterable(corpus), _SAMPLE_TOKENS))
-    if not sample:
+def check_same_task(tagger: hmmc.Tagger, corpus: hmmc.Corpus, is_gold: bool = False) -> None:
+    """Catch a forgotten --columns, which would mix one column's tags with another's.
+
+    More training may bring a new kind of span, but gold data must have one that the tagger knows.
+    """
+    if not (sample := _sample(corpus)):
         return
     token, tag = sample[0]
+    known, found = set(tagger.tags), {tag for _, tag in sample}
+    if is_gold and tagger.scheme and len(found) > 1:
+        known, found = ({tag[2:] for tag in tags if tag.upper() != "O"} for tags in (known, found))
     n_fields = len(token) if isinstance(token, tuple) else 1
-    if n_fields != tagger.n_fields or set(tagger.tags).isdisjoint(tag for _, tag in sample):
+    if n_fields != tagger.n_fields or known.isdisjoint(found):
         raise hmmc.InputError(
             f"{corpus.name} reads as {token!r} tagged {tag!r} and so on, unlike this tagger's "
             "training data; give the --columns or --format entities that it was trained with"
         )
+
+
+def check_one_task(corpora: Sequence[hmmc.Corpus]) -> None:
+    first, *others = ({tag for _, tag in _sample(corpus)} for corpus in corpora)
+    for corpus, tags in zip(corpora[1:], others, strict=True):
+        if first and tags and first.isdisjoint(tags):
+            raise hmmc.InputError(
+                f"{corpora[0].name} has tags such as {min(first)!r}, and {corpus.name} only others "
+                f"such as {min(tags)!r}; if they belong to one task, join the files"
+            )
+
+
+def _sample(corpus: hmmc.Corpus) -> list[tuple[Any, str]]:
+    return list(islice(chain.from_iterable(corpus), _SAMPLE_TOKENS))
 
 
 def _connect(address: str) -> Any:

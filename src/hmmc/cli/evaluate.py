@@ -30,5 +30,5 @@ def run(arguments: Namespace) -> None:
         options.load_dictionaries(model, arguments)
     else:
         options.refuse_unused(arguments, "for a tagger", **options.NO_DICTIONARY)
-        check_same_task(model, gold)
+        check_same_task(model, gold, is_gold=True)
     streams.write_report(model.evaluate(gold), arguments.json)

@@ -5,7 +5,7 @@ from typing import Any
 
 import hmmc
 from hmmc.cli import options, streams
-from hmmc.cli.corpora import add_training_options, training_corpus
+from hmmc.cli.corpora import add_training_options, check_one_task, training_corpus
 from hmmc.text.dictionary import read_entries
 from hmmc.text.files import DEFAULT_ENCODING
 from hmmc.text.options import METHODS
@@ -60,6 +60,8 @@ def run(arguments: Namespace) -> None:
     )
     is_tagger = arguments.kind == "tagger"
     corpora = [options.open_corpus(path, arguments, is_tagger) for path in arguments.corpora]
+    if is_tagger:
+        check_one_task(corpora)
     chosen = {name: vars(arguments).get(name) for name in _PLAIN_OPTIONS}
     chosen["lexicon"] = _read_lexicon(arguments)
     if arguments.held_out is not None:

@@ -75,6 +75,8 @@ class Corpus:
             return slashed.pairs(self._blocks(), self.name)
         if self.format == "entities":
             return entities.characters(self._blocks(), self.name)
+        if self._lacks_tags:
+            raise InputError(f"{self.name} has no tags in column {self._columns[-1]}, only _")
         return column_format.pairs(self._blocks(), self.name, self._layout, self._columns)
 
     def words(self) -> Iterator[list[str]]:
@@ -122,6 +124,7 @@ class Corpus:
             self._columns = column_format.default_columns(lines, layout, is_conllu, self.name)
         else:
             self._columns = column_format.chosen_columns(columns, layout, is_conllu, self.name)
+        self._lacks_tags = column_format.is_unfilled(lines, layout, self._columns[-1])
 
     def _first_fields(self) -> Iterator[list[tuple[str, str]]]:
         """The sentences, with the first field of each tuple token."""

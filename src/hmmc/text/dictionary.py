@@ -1,6 +1,5 @@
 """Reads word lists in jieba's format: `word [count] [tag]`, one a line."""
 
-import csv
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,6 +9,7 @@ from typing import Any
 from hmmc.errors import InputError, InputTypeError
 from hmmc.storage import StrPath
 from hmmc.text.files import NUL_ADVICE, error_at, read_lines
+from hmmc.text.formats import spreadsheets
 from hmmc.text.upos import JIEBA_TO_UPOS
 
 Entry = tuple[str, int | None, str | None]
@@ -19,7 +19,7 @@ _NUMBER = r"[-+]?\d[\d.,]*"
 _COMMENT_OR_HEADER = (
     r'(?i)# (?!\d+\s*[a-z]*$)|"?(word|term|词语?)["\s,;]+(count|freq|frequency|tag|pos|词频|词性)\b'
 )
-_SAMPLE_LINES, _SAMPLE_WIDTH = 20, 1000
+_SAMPLE_LINES = 20
 
 
 def read_entries(source: WordList, encoding: str = "utf-8-sig") -> Iterator[Entry]:
@@ -51,42 +51,18 @@ def checked_entry(word: Any = None, count: Any = None, tag: Any = None) -> Entry
 def _read_file(path: StrPath, encoding: str) -> Iterator[Entry]:
     lines = (pair for pair in read_lines(path, encoding) if pair[1].strip())
     sample = list(islice(lines, _SAMPLE_LINES))
-    delimiter = _delimiter([line[:_SAMPLE_WIDTH] for _, line in sample])
+    delimiter = spreadsheets.delimiter_of([line for _, line in sample])
     for number, line in chain(sample, lines):
         try:
             if "\0" in line:
                 raise InputError(NUL_ADVICE)
             if (line[0] == "#" or number <= _SAMPLE_LINES) and re.match(_COMMENT_OR_HEADER, line):
                 continue
-            entry = _row(*_cells(line, delimiter)) if delimiter else _parse(line)
+            entry = _row(*spreadsheets.cells(line, delimiter)) if delimiter else _parse(line)
             if entry[0]:
                 yield entry
-        except (csv.Error, ValueError) as error:
+        except ValueError as error:
             raise error_at(path, number, str(error)) from None
-
-
-def _delimiter(lines: list[str]) -> str | None:
-    """What parts the cells, if these lines come from a spreadsheet and need reading as CSV."""
-    for delimiter in ",;":
-        if 2 * sum(_is_row(line, delimiter) for line in lines) >= len(lines):
-            return delimiter
-    if all(line.startswith('"') for line in lines):
-        return "\t" if "\t" in lines[0] else " "
-    return None
-
-
-def _is_row(line: str, delimiter: str) -> bool:
-    """As `云计算,5` is, and `1,000` and `Hello, world` are not."""
-    word, *rest = _cells(line, delimiter)
-    return (
-        "\t" not in line
-        and not word.isdecimal()
-        and any(re.fullmatch(_NUMBER, cell) or cell.lower() in JIEBA_TO_UPOS for cell in rest)
-    )
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
 
 
 def _parse(line: str) -> Entry:

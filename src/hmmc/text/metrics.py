@@ -77,8 +77,11 @@ def _score_entities(
     expected: Sequence[Sequence[str]], answers: Sequence[Sequence[str]], scheme: Scheme
 ) -> dict[str, Score]:
     outcomes: Counter[tuple[str | None, str | None]] = Counter()
-    for tags, answer in zip(expected, answers, strict=True):
-        gold, predicted = set(scheme.spans(tags, True)), set(scheme.spans(answer, True))
+    for number, (tags, answer) in enumerate(zip(expected, answers, strict=True), 1):
+        try:
+            gold, predicted = set(scheme.spans(tags, True)), set(scheme.spans(answer, True))
+        except InputError as error:
+            raise InputError(f"sentence {number}: {error}") from None
         outcomes.update(
             (span[0] if span in gold else None, span[0] if span in predicted else None)
             for span in gold | predicted

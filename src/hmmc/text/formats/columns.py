@@ -44,8 +44,12 @@ class Layout(NamedTuple):
             return not is_row and "\t" not in line.strip()
         if len(fields) != self.width or fields[2:3] == ["="]:
             return True
-        is_tag = fields[-1] in self.last_fields or _is_tag_like(fields[-1])
-        return starts_sentence and not is_tag
+        return starts_sentence and not self._may_be_tag(fields[-1], is_hashtag=fields[0] != "#")
+
+    def _may_be_tag(self, field: str, is_hashtag: bool) -> bool:
+        if field in self.last_fields or (_is_tag_like(field) and not field[0].isdigit()):
+            return True
+        return is_hashtag and field.islower() and any(map(str.islower, self.last_fields))
 
 
 def sample_rows(lines: Iterable[str]) -> list[list[str]]:
@@ -101,6 +105,11 @@ def chosen_columns(columns: object, layout: Layout, is_conllu: bool, name: str) 
     return chosen
 
 
+def is_unfilled(lines: Sequence[str], layout: Layout, column: int) -> bool:
+    """Whether the column holds only CoNLL's mark for no value."""
+    return {row[column] for row in sample_rows(lines) if len(row) == layout.width} == {"_"}
+
+
 def pairs(
     blocks: Iterable[Block], name: str, layout: Layout, columns: Sequence[int]
 ) -> Iterator[list[tuple[Any, str]]]:
@@ -110,7 +119,7 @@ def pairs(
 
 
 def _sentences(blocks: Iterable[Block], name: str, layout: Layout) -> Iterator[list[list[str]]]:
-    width, is_numbered = layout.width, layout.is_numbered
+    width, is_tabbed, is_numbered, _ = layout
     rows: list[list[str]] = []
     has_begun = False
     for block in blocks:
@@ -128,7 +137,7 @@ def _sentences(blocks: Iterable[Block], name: str, layout: Layout) -> Iterator[l
                     raise error_at(name, number, "a header must come first; remove the lines above")
                 continue
             has_begun = True
-            if len(fields) != width:
+            if len(fields) != width or (is_tabbed and " " in line and "\t" in line):
                 fields = _split_with_care(line, width, name, number)
             if is_numbered:
                 if not fields[0].isdigit():

@@ -13,6 +13,8 @@ from hmmc.text.formats import columns
 
 # Not a fraction, a date or a URL.
 _TAGGED = re.compile(r"(?!\w+://[^/]*$).+/(?!\d+$)[^/]{1,24}")
+_NUMBERED = re.compile(r".*[^\d/]/\d{1,3}")
+_UNDERSCORED = re.compile(r".+_[^\W\d_]{1,8}")
 _MAX_MEAN_WORD_LENGTH = 15
 
 
@@ -22,7 +24,7 @@ def detect_format(lines: Sequence[str], name: str) -> str:
         return "conllu" if layout.width == len(columns.CONLLU_COLUMNS) else "columns"
 
     items = " ".join(lines).split()[:2000]
-    tagged_share = sum(bool(_TAGGED.fullmatch(item)) for item in items) / len(items)
+    tagged_share = _share(_TAGGED, items)
     if tagged_share > 0.6:
         return "word/tag"
 
@@ -35,6 +37,13 @@ def detect_format(lines: Sequence[str], name: str) -> str:
             raise _ambiguous(name, f"its lines have {layout.width} items each", "columns")
     if tagged_share > 0.25:
         raise _ambiguous(name, "only some of its words look like word/tag", "word/tag")
+    if _share(_NUMBERED, items) > 0.6:
+        raise _ambiguous(name, "the numbers after its slashes may be tags", "word/tag")
+    if _share(_UNDERSCORED, items) > 0.6:
+        raise InputError(
+            f"{name} looks like word_tag; write word/tag or, if it has no tags, "
+            f"use {option_hint('format', 'words')}"
+        )
     has_lone_items = sum(len(row) == 1 for row in rows) > 0.8 * len(rows)
     if has_lone_items or sum(map(len, items)) > _MAX_MEAN_WORD_LENGTH * len(items):
         raise InputError(
@@ -42,6 +51,10 @@ def detect_format(lines: Sequence[str], name: str) -> str:
             f"to read it as a corpus all the same, use {option_hint('format', 'words')}"
         )
     return "words"
+
+
+def _share(pattern: re.Pattern[str], items: Sequence[str]) -> float:
+    return sum(bool(pattern.fullmatch(item)) for item in items) / len(items)
 
 
 def _may_be_columns(
