@@ -60,6 +60,12 @@ def test_a_long_hostile_line_is_answered(unit):
     assert "".join(word for word, _ in tagger.tag_text(text, segmenter)) == text
 
 
+def test_a_long_line_of_brackets_is_read(tmp_path):
+    (tmp_path / "corpus").write_text("[//w " * 200_000 + "]/w", encoding="utf-8")
+    (sentence,) = hmmc.read_corpus(tmp_path / "corpus")
+    assert sentence == [("[/", "w")] * 200_000 + [("]", "w")]
+
+
 def test_numpy_strings_are_strings():
     segmenter, (word, separator) = hmmc.Segmenter.train(WORDS), np.array(["们研", "/"])
     segmenter.add_word(word)

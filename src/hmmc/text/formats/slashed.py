@@ -7,9 +7,10 @@ from hmmc.text.files import Block, error_at, numbered_lines, option_hint
 
 _LINE_ID = re.compile(r"\n[ \t]*\d{8}-\d\d-\d{3}-\d{3}(?:/m)?(?!\S)")
 # A bracket that a slash follows is a word, as in `[/w`, unless it closes `[a/n b/n]/nt`.
+# The bound on such words in one compound keeps the time linear.
 COMPOUND = re.compile(
     r"\[(?<![^\s\[]\[)(?!/\w+\s)"
-    r"((?:[^\[\]\n]++|(?<=\s)[\[\]](?=/))++)(?<=[A-Za-z])\]/?([A-Za-z]+)(?![^\s\]])"
+    r"((?:[^\[\]\n]++|(?<=\s)[\[\]](?=/)){1,40}+)(?<=[A-Za-z])\]/?([A-Za-z]+)(?![^\s\]])"
 )
 
 
