@@ -6,6 +6,7 @@ from tagger_samples import named, untagged
 
 from hmmc import InputError, Segmenter, Tagger
 from hmmc.text.schemes import Scheme
+from hmmc.text.tagger.raw_text import word_lines
 
 SCHEMES = [*map(Scheme, ["BIO", "IOB1", "BIOES", "BMES", "BILOU"]), Scheme("BIO", "_", True)]
 CHINESE = [[("张三", "B-PER"), ("去", "O"), ("北京", "B-LOC"), ("大学", "I-LOC"), ("了", "O")]] * 9
@@ -77,3 +78,48 @@ def test_tag_text_keeps_whitespace_and_the_tags_of_user_words():
     for given, reported in ("nr", "PROPN"), ("verb", "VERB"), ("art", "art"):
         segmenter.add_word("音乐", tag=given)
         assert tagger.tag_text("张三喜欢音乐", segmenter)[2] == ("音乐", reported)
+
+
+@pytest.mark.parametrize("method", ["textbook", "hmm", "crf"])
+def test_one_stray_tag_does_not_change_the_scheme(method):
+    tagger = Tagger.train([*named(Scheme("BIO")), [("Rome", "E-LOC")]], method)
+    assert tagger.tags == ("B-LOC", "B-PER", "I-LOC", "I-PER", "O")
+    assert tagger.tag(["in", "New", "York"]) == ["O", "B-LOC", "I-LOC"]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "message"),
+    [
+        ([*named(Scheme("BIO")), [("x", "0")]], "but '0' does not"),
+        ([[("John", "I-PER"), ("Smith", "E-PER"), ("left", "O")]], "IOE"),
+    ],
+    ids=["odd tag", "IOE"],
+)
+def test_tags_that_cannot_be_answered_in_kind_are_refused(corpus, message):
+    with pytest.raises(InputError, match=message):
+        Tagger.train(corpus)
+
+
+@pytest.mark.parametrize("method", ["textbook", "hmm", "crf"])
+def test_the_outside_tag_is_the_corpus_s_own(method):
+    assert "O" not in Tagger.train([list(zip("北京的天安门", "BESBME", strict=True))], method).tags
+    corpus = [[("Ann", "B-PER"), ("left", "o")]] * 3
+    assert Tagger.train(corpus, method).evaluate(corpus).accuracy == 1
+
+
+def test_a_str_is_split_at_slashes_dashes_and_symbols():
+    text = "a/b c—<Paris> e-mail--Ann's U.S."
+    (bounds,) = word_lines(text, {"a/b", "U.S."}.__contains__, None)
+    assert " ".join(text[start:end] for start, end in bounds) == (
+        "a/b c — < Paris > e-mail - - Ann 's U.S."
+    )
+
+
+@pytest.mark.parametrize("given", ["LOC", "I-LOC", "ns"])
+def test_a_user_word_with_a_label_is_an_entity(given):
+    tagger, segmenter = Tagger.train(CHINESE), Segmenter.train(CHINESE)
+    segmenter.add_word("张三", tag=given)
+    assert tagger.entities("张三去北京大学了", segmenter)[0] == ("张三", "LOC", 0, 2)
+    assert tagger.tag_text("张三去北京大学了", segmenter)[0] == ("张三", "B-LOC")
+    with pytest.raises(InputError, match="tags characters"):
+        Tagger.train(BY_CHARACTER).tag_text("张三去北京了", segmenter)

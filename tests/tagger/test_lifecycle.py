@@ -61,6 +61,16 @@ def test_adapt_learns_a_word_from_its_contexts():
     assert after > max(before, 0.9)
 
 
+def test_adapt_leaves_new_words_to_their_spelling_in_the_textbook_model():
+    adapted = Tagger.train(parts_of_speech(), "textbook").adapt([["the", "dog", "zorbed"]])
+    assert not adapted.knows("zorbed")
+
+
+def test_the_scale_of_a_crfs_weights_changes_nothing():
+    light = Tagger.train(WeightedCorpus([(parts_of_speech(30), 0.01)]), "crf")
+    assert content(light) == content(Tagger.train(parts_of_speech(30), "crf"))
+
+
 @pytest.mark.parametrize("method", ["hmm", "crf"])
 def test_resampling_favours_a_rare_tag(method):
     corpus = parts_of_speech(300) + [[("the", "DET"), ("light", "RARE"), ("barked", "VERB")]] * 2

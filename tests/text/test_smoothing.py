@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmmc.text.counts import Counts, Field, pack, tally, unpack
-from hmmc.text.smoothing import probability, smooth
+from hmmc.text.smoothing import n_copies, probability, smooth
 
 METHODS = ["kneser-ney", "good-turing", "add-k", "add-1"]
 LAYOUT = [Field(2), Field(2), Field(3)]
@@ -60,6 +60,10 @@ def test_large_counts_of_a_few_outcomes_are_hardly_smoothed(method):
     counts = np.array([10_001.0, 20_003, 30_007, 39_989])
     levels = smooth(tally(np.arange(4, dtype=np.uint64), counts), 2, [0], 4, method)
     np.testing.assert_allclose(levels[0].probs, counts / 100_000, rtol=1e-3)
+
+
+def test_a_little_other_text_does_not_hide_the_copies():
+    assert n_copies(np.array([10.0] * 30 + [20, 50, 11, 1])) == 10
 
 
 def test_counts_add_across_vocabularies():

@@ -116,24 +116,22 @@ def recognise_moves(moves: Counter[tuple[str | None, str | None]]) -> Scheme | N
     if not marks:
         return None
     labelled = [tag for tag in marks if len(tag) > 1]
-    scheme = Scheme(_name(moves), labelled[0][1] if labelled else "-", marks[0][0].islower())
+    # A vote, so that a few slips change nothing.
+    name = min(_PREFIXES, key=lambda name: _n_slips(moves, name))
+    scheme = Scheme(name, labelled[0][1] if labelled else "-", marks[0][0].islower())
     # Bare letters may be anything, such as E and I for exon and intron.
-    n_legal = sum(count for move, count in moves.items() if scheme.allows(*move))
+    n_legal = moves.total() - _n_slips(moves, name)
     has_long_spans = {tag.upper() for tag in marks} > {"B"} and scheme.name != "IOB1"
     return scheme if labelled or (has_long_spans and n_legal >= 0.98 * moves.total()) else None
 
 
-def _name(moves: Counter[tuple[str | None, str | None]]) -> str:
-    prefixes = {tag[0].upper() for _, tag in moves if tag}
-    for name, telling in (("BILOU", "LU"), ("BMES", "M"), ("BIOES", "ES")):
-        if prefixes & set(telling):
-            return name
-    # A vote, so that a few slips in a BIO corpus do not make it IOB1.
-    n_slips = {
-        name: sum(count for move, count in moves.items() if not Scheme(name).allows(*move))
-        for name in ("BIO", "IOB1")
-    }
-    return min(n_slips, key=n_slips.__getitem__)
+def _n_slips(moves: Counter[tuple[str | None, str | None]], name: str) -> int:
+    prefixes, allows = f"BO{_PREFIXES[name]}", Scheme(name).allows
+    return sum(
+        count
+        for (before, after), count in moves.items()
+        if not allows(before, after) or (after or "O")[0].upper() not in prefixes
+    )
 
 
 def _is_span_tag(tag: str) -> bool:

@@ -87,10 +87,14 @@ def smooth(
 
 def n_copies(counts: Floats) -> float:
     """How often the corpus repeats itself. Copies say nothing more about what is still unseen."""
-    if not len(counts) or counts.min() <= 1:
+    if 10 * np.count_nonzero(counts <= 1) >= len(counts):
         return 1.0
     thousandths = np.rint(np.minimum(counts, 1e15) * 1000).astype(np.int64)
-    return max(1.0, int(np.gcd.reduce(thousandths)) / 1000)
+    values, n_events = np.unique(thousandths, return_counts=True)
+    # A little other text beside the copies changes nothing.
+    unit = max(1, values[n_events.argmax()])
+    is_usual = np.mean(thousandths % unit == 0) > 0.9
+    return max(1.0, int(unit if is_usual else np.gcd.reduce(values)) / 1000)
 
 
 def probability(levels: Sequence[Level], keys: Keys, base: Base) -> Floats:

@@ -19,7 +19,7 @@ from hmmc._native.threads cimport thread_count
 
 cdef enum:
     SHARD_TOKENS = 1024  # less work is not worth a thread, nor letting go of the GIL
-    ROUND_TOKENS = 32 * SHARD_TOKENS  # for each thread, between looks for Ctrl-C
+    ROUND_TOKENS = 8 * SHARD_TOKENS  # for each thread, between looks for Ctrl-C
     MAX_THREADS = 256
     N_KEPT_CHARACTERS = 0x10000
 
@@ -71,9 +71,9 @@ cdef class Decoder:
             PyList_SET_ITEM(pairs, i, pair)
         return pairs
 
-    def spans(self, tokens, tuple marks not None):
+    def spans(self, tokens, tuple marks not None, bytes allowed=None):
         """(label, start, end). Each state's mark is (label or None, opens, closes)."""
-        cdef bytes path = self.path_of(tokens, None)
+        cdef bytes path = self.path_of(tokens, allowed)
         cdef const uint16_t* states = states_in(path)
         cdef Py_ssize_t end, start = 0, n_tokens = len(path) // 2
         cdef list spans = []
@@ -98,6 +98,8 @@ cdef class Decoder:
         try:
             for tokens in tuple(sentences):
                 sentence = self.sentence(workspaces[0], tokens, len(answers) + len(taken))
+                if sentence is not tokens and sentence:
+                    PyObject_GC_UnTrack(<PyObject*>sentence)  # spares the collector every token
                 taken.append(sentence)
                 n_tokens += len(sentence)
                 if n_tokens >= ROUND_TOKENS * most_threads:

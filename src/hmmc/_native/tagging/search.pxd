@@ -1,10 +1,9 @@
 from cpython.object cimport PyObject
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
+from hmmc._native.tagging.cells cimport Cells
 from hmmc._native.tagging.scorer cimport Choice, Scorer
-from hmmc._native.tagging.tables cimport (
-    AFTER_ONE, AFTER_TWO, PAIR, STATE_BITS, TRIPLE, UNITS_PER_NAT, Tables, cell,
-)
+from hmmc._native.tagging.tables cimport Tables
 
 
 # A state that a token may be in. At order 2, each previous state has a node of its own.
@@ -18,6 +17,7 @@ cdef struct Node:
 
 cdef struct Search:
     Scorer scorer
+    Cells cells
     float slack
     Py_ssize_t max_nodes  # that survive a step
     Node* nodes
@@ -42,28 +42,3 @@ cdef class Workspace:
 cdef int best_path(
     Search* search, PyObject** tokens, Py_ssize_t n_tokens, const uint8_t* allowed, uint16_t* path
 ) except -1 nogil
-
-
-cdef inline int cells_of(const Scorer* scorer, int kind, uint64_t states) noexcept nogil:
-    cdef int i, units = 0
-    for i in range(scorer.model.n_templates[kind]):
-        units += cell(scorer.model, scorer.keys[kind][i], states)
-    return units
-
-
-# The move from a node into a state scores the transition and the state's row, and these three.
-
-cdef inline float leaving_score(const Scorer* scorer, const Node* node) noexcept nogil:
-    return <float>(
-        cells_of(scorer, AFTER_ONE, node.state)
-        + cells_of(scorer, AFTER_TWO, <uint32_t>node.previous << STATE_BITS | node.state)
-    ) / UNITS_PER_NAT
-
-
-cdef inline float pair_score(const Scorer* scorer, uint32_t previous, int state) noexcept nogil:
-    return <float>cells_of(scorer, PAIR, previous << STATE_BITS | state) / UNITS_PER_NAT
-
-
-cdef inline float triple_score(const Scorer* scorer, const Node* node, int state) noexcept nogil:
-    cdef uint64_t history = <uint32_t>node.previous << STATE_BITS | node.state
-    return <float>cells_of(scorer, TRIPLE, history << STATE_BITS | state) / UNITS_PER_NAT

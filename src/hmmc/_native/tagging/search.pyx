@@ -10,6 +10,7 @@ from hmmc._native.lanes cimport (
     Floats, floats_add, floats_load, floats_max, floats_repeat, floats_store,
 )
 from hmmc._native.tagging.atoms cimport is_token
+from hmmc._native.tagging.cells cimport answer, ask_leaving, ask_pair, ask_triple
 from hmmc._native.tagging.scorer cimport (
     Record, choose, close_scorer, highest, make_cell_keys, open_scorer, step_at,
 )
@@ -37,6 +38,7 @@ cdef class Workspace:
             raise ValueError("its beam is impossible")
         self.tables, self.search.slack, self.search.max_nodes = tables, slack, max_nodes
         open_scorer(&self.search.scorer, &tables.model, beam)
+        self.search.cells.scorer = &self.search.scorer
         self.search.totals = <float*>malloc(tables.model.width * sizeof(float))
         self.search.floors = <float*>malloc(tables.model.width * sizeof(float))
         self.search.likely = <Choice*>malloc(tables.model.width * sizeof(Choice))

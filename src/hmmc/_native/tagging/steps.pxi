@@ -85,20 +85,21 @@ cdef inline Py_ssize_t advance_with_cells(Search* search, const Step* step) noex
     cdef const Choice* likely = record.likely
     cdef int n_likely = record.n_likely
     cdef Py_ssize_t i, n_new = 0
+    cdef Node* node
     if step.is_end:
         likely, n_likely = &end, 1
     if (n_likely == 1) & (step.n_nodes == 1) and take_only_way(search, step, likely.state):
         return 1
     make_cell_keys(&search.scorer, step.number)
-    for i in range(step.n_nodes):
-        step.nodes[i].leaving = 0
-        if step.n_nodes > 1:
-            step.nodes[i].leaving = leaving_score(&search.scorer, step.nodes + i)
+    for i in range(step.n_nodes if step.n_nodes > 1 else 0):
+        node = step.nodes + i
+        ask_leaving(&search.cells, node.previous, node.state, &node.leaving)
     if n_likely:
         n_new = extend(search, step, likely, NULL, n_likely)
     if n_new or step.is_end:
         return n_new
     # The token has no shortlist, or the scheme or the caller forbids all of it.
+    answer(&search.cells)
     n_likely = choose_moves(search, step)
     return extend(search, step, search.likely, search.floors, n_likely)
 
@@ -143,7 +144,7 @@ cdef inline Py_ssize_t extend(
                 new + n_new + n_moves,
             )
         if n_moves > MOVES_AT_ONCE or i == n_likely - 1:
-            score_moves(&search.scorer, step, new + n_new, n_moves, pairs_differ)
+            score_moves(search, step, new + n_new, n_moves, pairs_differ)
             n_new += merge_moves(search, new + n_new, n_moves, &best)
             n_moves = 0
     return prune(search, new, keep_close(search, new, n_new, best))
@@ -163,15 +164,18 @@ cdef inline Py_ssize_t list_moves(
 
 
 cdef inline void score_moves(
-    const Scorer* scorer, const Step* step, Node* moves, Py_ssize_t n_moves, bint pairs_differ
+    Search* search, const Step* step, Node* moves, Py_ssize_t n_moves, bint pairs_differ
 ) noexcept nogil:
     cdef const Node* node
     cdef Py_ssize_t i
     for i in range(n_moves):
         node = step.nodes + moves[i].back
-        moves[i].score += node.leaving + triple_score(scorer, node, moves[i].state)
+        ask_triple(&search.cells, node.previous, node.state, moves[i].state, &moves[i].score)
         if pairs_differ:
-            moves[i].score += pair_score(scorer, node.state, moves[i].state)
+            ask_pair(&search.cells, node.state, moves[i].state, &moves[i].score)
+    answer(&search.cells)
+    for i in range(n_moves):
+        moves[i].score += step.nodes[moves[i].back].leaving
 
 
 cdef inline Py_ssize_t merge_moves(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from hmmc._native.tagging.search import Workspace
 
 def lattice_of(
-    workspace: Workspace, tokens: Sequence[Any], allowed: bytes | None
+    workspace: Workspace, tokens: Sequence[Any], allowed: bytes | None, max_nodes: int
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]: ...
 def scores_of(workspace: Workspace, tokens: Sequence[Any]) -> NDArray[np.float32]: ...
 def keys_of(

@@ -6,10 +6,9 @@ from libc.stdint cimport int32_t, uint16_t, uint64_t
 
 from hmmc._native.table cimport Table, look_up, open_table
 from hmmc._native.tagging.atoms cimport items_of
+from hmmc._native.tagging.cells cimport answer, ask_leaving, ask_pair, ask_triple
 from hmmc._native.tagging.scorer cimport Scorer, make_cell_keys, move_window, step_at
-from hmmc._native.tagging.search cimport (
-    Node, Search, Workspace, best_path, leaving_score, pair_score, triple_score,
-)
+from hmmc._native.tagging.search cimport Node, Search, Workspace, best_path
 from hmmc._native.tagging.tables cimport (
     BOUNDARY, N_KINDS, REACH, ROW_BITS, Model, Template, key_of, transition,
 )
@@ -21,7 +20,7 @@ from hmmc.errors import InputError
 cdef Py_ssize_t MAX_LATTICE_CELLS = 1 << 27
 
 
-def lattice_of(Workspace workspace not None, tokens, bytes allowed):
+def lattice_of(Workspace workspace not None, tokens, bytes allowed, Py_ssize_t max_nodes):
     """The nodes that survive the search, and the scores of all moves between them.
 
     Returns states (T + 1, K) and moves (T + 1, K, K), padded with BOUNDARY and -inf. The last step
@@ -32,6 +31,7 @@ def lattice_of(Workspace workspace not None, tokens, bytes allowed):
     cdef PyObject** items = items_of(<PyObject*>sentence)
     cdef Py_ssize_t position, n_tokens = len(sentence), width = 1
     cdef int step
+    search.max_nodes = max(1, max_nodes)
     best_path(search, items, n_tokens, workspace.allowed_states(allowed, n_tokens), NULL)
     for position in range(n_tokens + 1):
         width = max(width, search.starts[position + 2] - search.starts[position + 1])
@@ -50,7 +50,7 @@ def lattice_of(Workspace workspace not None, tokens, bytes allowed):
 
 
 cdef void fill_step(
-    const Search* search, Py_ssize_t position, int step, int32_t[::1] states, double[:, ::1] moves,
+    Search* search, Py_ssize_t position, int step, int32_t[::1] states, double[:, ::1] moves,
 ) noexcept:
     cdef const Scorer* scorer = &search.scorer
     cdef const Model* model = scorer.model
@@ -58,16 +58,20 @@ cdef void fill_step(
     cdef const Node* before
     cdef const Node* after
     cdef Py_ssize_t i, j
+    cdef float of_cells
     for j in range(starts[2] - starts[1]):
         after = &search.nodes[starts[1] + j]
         states[j] = after.state
         for i in range(starts[1] - starts[0]):
             before = &search.nodes[starts[0] + i]
             if model.order == 1 or before.state == after.previous:
+                of_cells = 0
+                ask_leaving(&search.cells, before.previous, before.state, &of_cells)
+                ask_pair(&search.cells, before.state, after.state, &of_cells)
+                ask_triple(&search.cells, before.previous, before.state, after.state, &of_cells)
+                answer(&search.cells)
                 moves[i, j] = (
-                    <double>transition(model, before.state, after.state)
-                    + leaving_score(scorer, before) + pair_score(scorer, before.state, after.state)
-                    + (triple_score(scorer, before, after.state) if model.order == 2 else 0)
+                    <double>transition(model, before.state, after.state) + of_cells
                     + (rows_score(scorer, step, after.state) if after.state != BOUNDARY else 0)
                 )
 

@@ -1,13 +1,13 @@
 """Counts the events of tagged sentences."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from hmmc.errors import InputError
-from hmmc.text.counts import Counts, Field, Layout, pack
+from hmmc.text.counts import Counts, Events, Field, Layout, pack, unpack
 from hmmc.text.tagger.states import STATE_BITS, number_items, observed_states
 from hmmc.text.tagger.tokens import Sentence, check_one_form
 
@@ -41,6 +41,15 @@ def count(sentences: Sequence[Sentence], training: Mapping[str, Any]) -> Counts:
     return Counts.collect(
         vocabularies, used, {name: pack(columns[name], used[name]) for name in used}
     )
+
+
+def of_known_tokens(counts: Counts, knows: Callable[[Any], bool]) -> Counts:
+    """Without the pairs that end in any other token."""
+    keys, pair_counts = counts.tables["pairs"]
+    _, _, state, token = unpack(keys, counts.layouts["pairs"])
+    is_kept = np.array([knows(each) for each in counted_tokens(counts)[0]])[token] | (state == 0)
+    tables = {**counts.tables, "pairs": Events(keys[is_kept], pair_counts[is_kept])}
+    return Counts(counts.vocabularies, counts.layouts, tables, counts.heaviest)
 
 
 def counted_tokens(counts: Counts) -> tuple[list[Any], int]:

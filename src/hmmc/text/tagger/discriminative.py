@@ -31,7 +31,7 @@ Parts = Sequence[tuple[list[Sentence], float]]  # sentences, and their weight
 _RECIPE = Recipe(
     epochs=8, rate=1, l1=0.2, dropout=0.1, margin=1.5, batch_tokens=1000, chain_rate=0.3, n_frozen=1
 )
-_UPDATE_RECIPE = Recipe(epochs=20, rate=1.0, l1=0.02, margin=1.0, n_frozen=1)
+_UPDATE_RECIPE = Recipe(epochs=20, rate=1.0, l1=0.02, l2=0.3, margin=1.0, n_frozen=1)
 _SMALLEST_SCORE = 0.03
 _PIECE_TOKENS = 250
 
@@ -64,7 +64,10 @@ def train(
     options = {name: training[name] for name in ("epochs", "seed") if name in training}
     recipe = _recipe_for(examples, len(states.names) - 1)._replace(**options)
     transitions = np.where(states.legal_moves(), 0.0, -np.inf)
-    rows, transitions = _fit(featuriser, _weighted(examples, parts), transitions, recipe, unseen)
+    # Only the ratios of the weights count, as the recipe is made for an average of 1.
+    usual = np.average([weight for _, weight in parts], weights=[len(part) for part, _ in parts])
+    examples = _weighted(examples, [(part, weight / usual) for part, weight in parts])
+    rows, transitions = _fit(featuriser, examples, transitions, recipe, unseen)
     return blank.replace({}, {"transitions": transitions, **pack_rows(rows)})
 
 
@@ -85,7 +88,8 @@ def continue_training(file: ModelFile, parts: Parts) -> ModelFile:
     workspace = Workspace(open_tables(file), *EXACT)
     old_scores = np.concatenate([scores_of(workspace, sentence.tokens) for sentence in sentences])
     offsets = np.pad(old_scores[:, 1:], [(0, 0), (0, len(states.names) - n_old)])
-    general = [i for i, name in enumerate(settings["templates"]) if not _is_specific(name)]
+    templates, by_character = settings["templates"], settings["is_character_level"]
+    general = [i for i, name in enumerate(templates) if not _is_specific(name, by_character)]
     featuriser = Featuriser(file, skipped=general)
     examples = featuriser.examples(sentences, _gold(sentences, states))._replace(offsets=offsets)
     rows, transitions = _fit(featuriser, _weighted(examples, parts), transitions, _UPDATE_RECIPE)
@@ -112,7 +116,10 @@ def _recipe_for(examples: Examples, n_states: int) -> Recipe:
     )
 
 
-def _is_specific(template: str) -> bool:
+def _is_specific(template: str, by_character: bool) -> bool:
+    """Whether a few sentences can change its rows without harm to other text."""
+    if by_character:
+        return "word[0]" in template and template.count("word") > 1
     return "word[0]" in template or "token[0]" in template
 
 

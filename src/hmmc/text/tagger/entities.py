@@ -34,11 +34,13 @@ class EntityFinder:
                 entities.append(Entity(characters[start:end], label, offset + start, offset + end))
         return entities
 
-    def in_words(self, text: str, segmenter: Any) -> list[Entity]:
+    def in_words(
+        self, text: str, segmenter: Any, allowed_in: Callable[[list[str]], bytes | None]
+    ) -> list[Entity]:
         entities = []
         for bounds in word_lines(text, self._knows, segmenter):
             words = [text[start:end] for start, end in bounds]
-            for label, first, stop in self._decoder.spans(words, self._marks):
+            for label, first, stop in self._decoder.spans(words, self._marks, allowed_in(words)):
                 start, end = bounds[first][0], bounds[stop - 1][1]
                 entities.append(Entity(text[start:end], label, start, end))
         return entities

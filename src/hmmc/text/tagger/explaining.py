@@ -52,7 +52,7 @@ class Explainer:
             decision = Decision(token, tag, probabilities[position], contributions, [], rule)
             if decision.runner_up:
                 _, rival = self._best(allowed_by({**fixed, position: decision.runner_up}))
-                decision = decision._replace(reasons=self._differences(states, rival))
+                decision = decision._replace(reasons=self._differences(states, rival, position))
             decisions.append(decision)
         return Explanation(decisions, score)
 
@@ -60,11 +60,14 @@ class Explainer:
         score, states = self._lattices.lattice(self._tokens, allowed).best_path()
         return score, states.tolist()
 
-    def _differences(self, states: list[int], rival: list[int]) -> list[Contribution]:
+    def _differences(self, states: list[int], rival: list[int], place: int) -> list[Contribution]:
         changed = np.flatnonzero(np.not_equal(states, rival))
         steps = range(changed[0], min(changed[-1] + 3, len(states) + 1))
         ours, theirs = self.terms(states, steps), self.terms(rival, steps)
-        leads = [(ours.get(term, 0.0) - theirs.get(term, 0.0), term[1]) for term in ours | theirs]
+        leads = []
+        for step, source in ours | theirs:
+            lead = ours.get((step, source), 0.0) - theirs.get((step, source), 0.0)
+            leads.append((lead, source if step == place else f"{source} at {step - place:+}"))
         return [Contribution(source, lead) for lead, source in sorted(leads, reverse=True) if lead]
 
     def terms(self, states: list[int], steps: range) -> _Terms:

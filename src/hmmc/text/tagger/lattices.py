@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +16,10 @@ from hmmc._native.tagging.views import lattice_of, scores_of
 from hmmc.storage import ModelFile
 from hmmc.text.counts import Floats
 from hmmc.text.nbest import best_paths
-from hmmc.text.tagger.opening import EXACT
+from hmmc.text.tagger.opening import EXACT, Pruning
 
-_FEW_NODES, _MOST_NODES = 128, 512
+_LEAST_NODES, _FEW_NODES, _MOST_NODES = 64, 128, 512
+_USUAL_MOVES = 1 << 22
 _WIDER = 7.0  # nats
 
 
@@ -51,7 +53,7 @@ class Lattices:
         n_states = len(self._tag_numbers)
         self._transitions = np.reshape(file.array("transitions"), (n_states, -1)).astype(np.float64)
         slack, beam, _ = settings["pruning"]
-        self._pruning = (slack + 2 * _WIDER, beam + _WIDER, _MOST_NODES)
+        self._pruning = Pruning(slack + 2 * _WIDER, beam + _WIDER, _MOST_NODES)
         if not tables.has_cells or (n_states - 1) ** settings["training"]["order"] <= _FEW_NODES:
             self._pruning = EXACT
         self._idle: list[Workspace] = []
@@ -68,7 +70,7 @@ class Lattices:
     def lattice(self, tokens: Sequence[Any], allowed: bytes | None = None) -> Lattice:
         with self.workspace() as workspace:
             if self._tables.has_cells:
-                return _searched(workspace, tokens, allowed)
+                return _searched(workspace, tokens, allowed, self._pruning.max_nodes)
             rows = scores_of(workspace, tokens)
         emissions = np.full((len(rows) + 1, rows.shape[1]), -np.inf)
         emissions[:-1], emissions[-1, 0] = rows, 0
@@ -106,7 +108,7 @@ class Lattices:
             slack, beam, _ = self._pruning
             most_nodes = min(max(2 * k, _FEW_NODES), 2 * _MOST_NODES)
             wider = slack + 2 * (gap - _WIDER), beam + gap - _WIDER, most_nodes
-            found = _searched(Workspace(self._tables, *wider), tokens, allowed)
+            found = _searched(Workspace(self._tables, *wider), tokens, allowed, most_nodes)
             paths = list(islice(found.best_paths(), k))
             log_total = max(log_total, found.log_total())
         return [(self.names(states), min(0.0, score - log_total)) for score, states in paths]
@@ -115,6 +117,11 @@ class Lattices:
         return list(self.tags[self._tag_numbers[states]])
 
 
-def _searched(workspace: Workspace, tokens: Sequence[Any], allowed: bytes | None) -> Lattice:
-    states, moves = lattice_of(workspace, tokens, allowed)
+def _searched(
+    workspace: Workspace, tokens: Sequence[Any], allowed: bytes | None, max_nodes: int
+) -> Lattice:
+    if max_nodes != EXACT.max_nodes:
+        # Every step is padded to the widest, so a long sentence must make do with fewer nodes.
+        max_nodes = min(max_nodes, max(_LEAST_NODES, isqrt(_USUAL_MOVES // (len(tokens) + 1))))
+    states, moves = lattice_of(workspace, tokens, allowed, max_nodes)
     return Lattice(states, (moves[0, 0], moves, np.zeros(states.shape)))

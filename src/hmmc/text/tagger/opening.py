@@ -1,15 +1,22 @@
 """Opens a tagger's file for compiled code."""
 
 from math import inf
+from typing import NamedTuple
 
 from hmmc._native.tagging.tables import Tables
 from hmmc.storage import ModelFile
 from hmmc.text.tagger.templates import Template, parse_template
 
-# How far a path may fall behind the best into its state and the best of all, and how many are kept.
-Pruning = tuple[float, float, int]
 
-EXACT: Pruning = (inf, inf, 1 << 30)
+class Pruning(NamedTuple):
+    """In nats. `Workspace` says how the search applies them."""
+
+    slack: float
+    beam: float
+    max_nodes: int
+
+
+EXACT = Pruning(inf, inf, 1 << 30)
 # Stands for every token that training did not see, in perplexity.
 UNKNOWN = "\0unknown"
 

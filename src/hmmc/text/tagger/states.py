@@ -24,6 +24,8 @@ Numbers = NDArray[np.intp]
 BOUNDARY = ""
 STATE_BITS = 11
 _ROLES = "SBEI"  # by 2 * (continues the previous token) + (is continued by the next)
+_EXAMPLE_OF_ROLE = {"S": (1, 0), "B": (3, 0), "I": (3, 1), "E": (3, 2)}  # span length, place
+_OUTSIDE = frozenset({"SO", "So"})
 _BIO = Scheme("BIO")
 _LITTLE_SURPRISE = 1.2  # nats a move; parts of speech have about 2
 
@@ -44,6 +46,7 @@ class States(NamedTuple):
             for before, after in zip(*np.nonzero(moves), strict=True):
                 counts[tags[before], tags[after]] += moves[before, after]
             scheme = recognise_moves(counts)
+        _check_tags(tags, moves.sum(axis=0))
         seen = np.nonzero(moves)
         surprises = np.log(moves.sum(axis=1)[seen[0]] / moves[seen])
         is_predictable = bool(np.average(surprises, weights=moves[seen]) < _LITTLE_SURPRISE)
@@ -58,8 +61,9 @@ class States(NamedTuple):
         else:
             # All roles of each label, even unseen, so that a legal answer always exists.
             labels = {label for prefix, label in map(split_tag, tags) if prefix != "O"}
-            needed = {self._in_role("S", self.scheme.outside)}
-            needed.update(*map(self._states_of_label, labels))
+            needed = {state for label in labels for state in self._states_of_label(label)}
+            if _OUTSIDE.isdisjoint(self.names):
+                needed.update(sorted(_OUTSIDE.intersection(observed))[:1])
         names = self.names + sorted(needed.difference(self.names))
         if len(names) > 1 << STATE_BITS:
             raise InputError(
@@ -92,20 +96,22 @@ class States(NamedTuple):
     def pruning(self, is_crf: bool) -> Pruning:
         """Where moves outweigh tokens, a path that has just paid for a rare one must be kept."""
         if self.scheme:
-            return (12, 18, 64) if is_crf else (8, 16, 16)
+            return Pruning(12, 18, max_nodes=64) if is_crf else Pruning(8, 16, max_nodes=16)
         if self.is_predictable:
-            return 24, 24, 64
-        return (5, 5, 64) if is_crf else (5, 7, 64)
+            return Pruning(24, 24, max_nodes=64)
+        return Pruning(5, 5 if is_crf else 7, max_nodes=64)
 
     def _in_role(self, role: str, tag: str) -> str:
         return (role if self.has_roles else "S") + tag
 
     def _states_of_label(self, label: str) -> set[str]:
         assert self.scheme
-        # A single and a long span, each alone and each straight after another.
-        bounds = (0, 1), (1, 4), (5, 8), (8, 9)
-        tags = self.scheme.tags([(label, start, end) for start, end in bounds], 9)
-        return set(map(self._in_role, "SBIESBIES", tags))
+        states = set()
+        for role, (length, place) in _EXAMPLE_OF_ROLE.items():
+            # Two spans, as IOB1 marks one differently straight after another.
+            tags = self.scheme.tags([(label, 0, length), (label, length, 2 * length)], 2 * length)
+            states |= {self._in_role(role, tag) for tag in tags[place::length]}
+        return states
 
     def _mended(self, name: str, known: dict[str, int]) -> str:
         if name == BOUNDARY:
@@ -114,8 +120,10 @@ class States(NamedTuple):
         if self.scheme is None or self._in_role(role, tag) in known:
             return self._in_role(role, tag)
         prefix, label = split_tag(tag)
-        spans = [] if prefix == "O" else [(label, 0, 1), (label, 2, 5)]
-        return self._in_role(role, self.scheme.tags(spans, 5)["S BIE".index(role)])
+        if prefix == "O":
+            return min(_OUTSIDE.intersection(known))
+        length, place = _EXAMPLE_OF_ROLE[role]
+        return self._in_role(role, self.scheme.tags([(label, 0, length)], length)[place])
 
 
 def observed_states(sentences: Sequence[Sentence]) -> tuple[list[str], Numbers]:
@@ -144,6 +152,17 @@ class _Numbering(dict[Any, int]):
     def __missing__(self, item: Any) -> int:
         number = self[item] = len(self)
         return number
+
+
+def _check_tags(tags: Sequence[str | None], counts: NDArray[Any]) -> None:
+    """Refuse tags that are meant to mark spans, and could not be answered in kind."""
+    labelled = {tag[0].upper() for tag in tags if tag and len(tag) > 1 and _mark_spans([tag])}
+    if labelled == {"I", "E"}:
+        raise InputError("the tags are in the scheme IOE; recode them as BIO or BIOES")
+    is_odd = np.array([bool(tag and not _mark_spans([tag])) for tag in tags])
+    if labelled & {"B", "I"} and is_odd.any() and 2 * counts[is_odd].sum() < counts[1:].sum():
+        odd = tags[int(is_odd.argmax())]
+        raise InputError(f"most tags mark spans, as O, B-PER and I-PER do, but {odd!r} does not")
 
 
 def _mark_spans(tags: Iterable[str]) -> bool:

@@ -27,7 +27,7 @@ from hmmc.text.tagger.tokens import (
     split_pairs,
     tagged_sentences,
 )
-from hmmc.text.upos import JIEBA_TO_UPOS
+from hmmc.text.tagger.user_tags import tags_by_user_name
 
 if TYPE_CHECKING:
     from hmmc.text.compression import Shrinker
@@ -104,6 +104,7 @@ class Tagger(TextModel):
         )
         if method == "crf" and training["order"] != 1:
             raise InputError("a CRF tagger has order 1, as its features see two tokens each way")
+        check_choice("resample", resample, (False, True))
         if resample:
             from hmmc.text.tagger.resampling import resampled
 
@@ -140,13 +141,20 @@ class Tagger(TextModel):
         """Cut a text and tag its words. User words keep their tags, and whitespace gets SPACE."""
         if self.n_fields != 1:
             raise InputError(f"cannot tag text: each token must be {describe_form(self.n_fields)}")
+        if self.is_character_level and self.scheme:
+            raise InputError("cannot tag a segmenter's words: this tagger tags characters")
         pieces = _checked_segmenter(segmenter).cut(text)
         user_tags = segmenter.word_tags(pieces)
         if not user_tags or not any(user_tags):
             return self._decoder.pairs(pieces, SPACE_TAG)
         words = [piece for piece in pieces if not piece.isspace()]
-        tags = iter(self._honour(words, segmenter.word_tags(words) or ()))
-        return [(piece, SPACE_TAG if piece.isspace() else next(tags)) for piece in pieces]
+        tags = iter(self._decoder.tag(words, self._allowed_by(segmenter, words)))
+        pairs = []
+        for piece, given in zip(pieces, user_tags, strict=True):
+            tag = SPACE_TAG if piece.isspace() else next(tags)
+            is_foreign = given not in self._tags_by_user_name and not self.scheme
+            pairs.append((piece, given if given and is_foreign else tag))
+        return pairs
 
     def entities(
         self, tokens: str | Sequence[Token], segmenter: Segmenter | None = None
@@ -162,7 +170,9 @@ class Tagger(TextModel):
             return finder.in_tokens(listed(tokens, "tokens"), self.is_character_level)
         if self.is_character_level:
             return finder.in_characters(tokens)
-        return finder.in_words(tokens, None if segmenter is None else _checked_segmenter(segmenter))
+        if segmenter is not None:
+            _checked_segmenter(segmenter)
+        return finder.in_words(tokens, segmenter, partial(self._allowed_by, segmenter))
 
     def probabilities(
         self, tokens: Sequence[Token], fixed: Fixed | None = None
@@ -217,12 +227,11 @@ class Tagger(TextModel):
         """Whether the token was in the training data."""
         return self._tables.knows(token) or self._tables.knows(self._checked([token])[0])
 
-    def _honour(self, words: list[str], user_tags: Sequence[str | None]) -> list[str]:
-        """Fix the tags that this tagger has a name for, and report the others as given."""
-        names = self._tags_by_user_name
-        fixed = [tag and names.get(tag.lower()) for tag in user_tags]
-        tags = self.tag(words, fixed)
-        return [own or given or tag for own, given, tag in zip(fixed, user_tags, tags, strict=True)]
+    def _allowed_by(self, segmenter: Segmenter | None, words: list[str]) -> bytes | None:
+        """The states that the tags of the segmenter's user words leave open."""
+        user_tags = segmenter and segmenter.word_tags(words)
+        fixed = [tag and self._tags_by_user_name.get(tag) for tag in user_tags or ()]
+        return self._fixer.allowed(fixed or None, len(words))
 
     def _prepared(self, tokens: Any, fixed: Fixed | None) -> tuple[tuple[Any, ...], bytes | None]:
         checked = self._checked(tokens)
@@ -253,8 +262,7 @@ class Tagger(TextModel):
 
     @cached_property
     def _tags_by_user_name(self) -> dict[str, str]:
-        through_upos = {name: tag for name, tag in JIEBA_TO_UPOS.items() if tag in self.tags}
-        return through_upos | {tag.lower(): tag for tag in self.tags}
+        return tags_by_user_name(self.tags, self.scheme)
 
     @classmethod
     def _sentences(cls, corpus: Iterable[Any]) -> Iterator[Sentence]:
@@ -293,6 +301,13 @@ class Tagger(TextModel):
         for batch in batches(filter(None, checked), _BATCH_TOKENS):
             for tokens, tags in zip(batch, self.tag_batch(batch), strict=True):
                 yield Sentence(tokens, tags, self.n_fields)
+
+    def _as_guessed(self, counts: Counts) -> Counts:
+        from hmmc.text.tagger.counting import of_known_tokens
+
+        # The textbook model stops reading a token's spelling once it has any count for it.
+        is_textbook = self._training["method"] == "textbook"
+        return of_known_tokens(counts, self._tables.knows) if is_textbook else counts
 
     def _strongest(self, n_entries: int) -> list[StrongEntry]:
         from hmmc.text.tagger.explaining import strongest_entries

@@ -26,10 +26,6 @@ class Template(NamedTuple):
     tag_offsets: tuple[int, ...]
     skips_known: bool
 
-    @property
-    def token_offsets(self) -> list[int]:
-        return sorted({0 if source == _MATCHES else source - _REACH for source, _ in self.parts})
-
 
 def parse_template(name: str, spells_known: bool = True) -> Template:
     """Without `spells_known`, a token that training saw is not scored by its spelling."""

@@ -111,7 +111,9 @@ def _checked_token(token: Any, n_fields: int) -> Any:
     if n_fields and isinstance(fields, tuple | list) and len(fields) == n_fields:  # noqa: SIM102
         if all(isinstance(field, str) for field in fields):
             return tuple(fields) if n_fields > 1 else str(fields[0])
-    raise InputTypeError(f"each token must be {describe_form(n_fields)}, not {token!r:.60}")
+    is_features = n_fields > 1 and isinstance(token, list)
+    advice = "; for a list of feature names, pass dict.fromkeys(names, 1)" if is_features else ""
+    raise InputTypeError(f"each token must be {describe_form(n_fields)}, not {token!r:.60}{advice}")
 
 
 def _features(features: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, float]]:
