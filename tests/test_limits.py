@@ -16,8 +16,8 @@ from hmmc import hmm
 HOSTILE = ["龘", "1", "@", "a@", "a.", "http://", "www.(", "1,", "\u0301", "\u200d😀", "🇨"]
 
 
-def tagger_of(n_tags, prefix, method="hmm"):
-    return hmmc.Tagger.train([[("a", f"{prefix}{n}") for n in range(n_tags)]], method)
+def tagger_of(n_tags, prefix, method="hmm", **options):
+    return hmmc.Tagger.train([[("a", f"{prefix}{n}") for n in range(n_tags)]], method, **options)
 
 
 @pytest.mark.parametrize(
