@@ -21,7 +21,7 @@ MODELS = [
     ("categorical", 4, 500_000),
     ("categorical", 16, 200_000),
     ("categorical", 64, 50_000),
-    ("categorical", 256, 10_000),
+    ("categorical", 256, 5_000),
     ("diag", 8, 100_000),
     ("full", 8, 50_000),
     ("mixture", 5, 50_000),
@@ -59,8 +59,8 @@ def case(name: str, problem: Problem, operation: str) -> Case:
 def hmmlearn_modes(problem: Problem, operation: str) -> list[str]:
     if operation == "filter":
         return []
-    # The mode makes no difference to Viterbi, and logs fall far behind as states are added.
-    return ["scaling"] if operation == "decode" or problem.n_states > 8 else ["scaling", "log"]
+    # The mode makes no difference to Viterbi, and logs fall behind as states are added.
+    return ["scaling"] if operation == "decode" or problem.n_states > 4 else ["scaling", "log"]
 
 
 def agree(problem: Problem, operation: str, ours: Any, theirs: Any) -> bool:

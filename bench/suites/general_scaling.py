@@ -1,6 +1,7 @@
 """How `hmmc.hmm` scales with states and features, with a second core, and with sparsity."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from hmmc import hmm
 SIZES_BETWEEN = [
     *[("categorical", n_states, 200_000, 1) for n_states in [2, 3, 5, 10]],
     ("categorical", 45, 50_000, 1),
-    ("categorical", 100, 20_000, 1),
-    *[(family, 8, 50_000, n) for family in ["diag", "full"] for n in [1, 39]],
+    ("categorical", 100, 10_000, 1),
+    *[(family, 8, 50_000, 1) for family in ["diag", "full"]],
+    *[(family, 8, 20_000, 39) for family in ["diag", "full"]],
 ]
 
 
@@ -22,6 +24,7 @@ def cases(data: Path) -> Iterator[Case]:
     yield from second_core()
     with one_core():
         yield from band()
+        yield from ceiling()
         for family, n_states, n_steps, n_features in SIZES_BETWEEN:
             for layout in ["short", "long"]:
                 problem = Problem(family, n_states, n_steps, layout == "short", n_features)
@@ -32,7 +35,7 @@ def cases(data: Path) -> Iterator[Case]:
 
 def second_core() -> Iterator[Case]:
     for family, n_states, n_steps in MODELS:
-        problem = Problem(family, n_states, 4 * n_steps, short=True)
+        problem = Problem(family, n_states, max(4 * n_steps, 40_000), short=True)
         for operation in OPERATIONS:
             entrants = {
                 "hmmc, 2 threads": job(hmm, problem, operation, problem.lengths, n_threads=2),
@@ -40,6 +43,20 @@ def second_core() -> Iterator[Case]:
             }
             name = f"second core, {family} N={n_states}, {operation}"
             yield Case(name, entrants, problem.n_steps, "steps", np.array_equal)
+
+
+def ceiling() -> Iterator[Case]:
+    """The speed-up here is the share of the machine's matrix-multiply rate that a job reaches."""
+    for n_states, n_steps in [(45, 50_000), (64, 50_000), (100, 10_000), (256, 5_000)]:
+        problem = Problem("categorical", n_states, n_steps, short=True)
+        n_moves = n_steps - len(problem.lengths)
+        for n_passes, operation in enumerate(["score", "posteriors", "EM"], 1):
+            square = np.ones((round((n_passes * n_moves * n_states**2) ** (1 / 3)),) * 2)
+            entrants = {
+                "hmmc": job(hmm, problem, operation, problem.lengths),
+                "as many multiply-adds in BLAS": partial(np.matmul, square, square.copy()),
+            }
+            yield Case(f"ceiling, N={n_states} short, {operation}", entrants, n_steps, "steps")
 
 
 def band() -> Iterator[Case]:
