@@ -42,11 +42,13 @@ def measure(case: Case, n_rounds: int) -> list[Result]:
     """Each entrant's median time, after a first call that warms it up and gives its answer."""
     results = list(_first_calls(case))
     times: dict[str, list[float]] = {result.entrant: [] for result in results}
+    gc.freeze()  # so that each collection skips the peers' many modules
     for _ in range(n_rounds):
         for result in results:
             is_long = result.seconds > LONG_SECONDS
             seconds = result.seconds if is_long else _time(case.entrants[result.entrant])
             times[result.entrant].append(seconds)
+    gc.unfreeze()
     return [replace(result, seconds=median(times[result.entrant])) for result in results]
 
 

@@ -78,6 +78,8 @@ def test_errors_name_the_partition(client):
         distributed.fit(weather(), [])
     with pytest.raises(hmmc.InputTypeError, match="must be a list"):
         distributed.fit(weather(), np.zeros((5, 1), int))
+    with pytest.raises(hmmc.InputTypeError, match="is one partition"):
+        distributed.fit(weather(), ([0, 1], [1, 1]))
     with pytest.raises(hmmc.InputError, match="in one place"):
         distributed.fit(hmm.InputOutputHMM(), [[0.0]])
 

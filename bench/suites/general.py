@@ -59,8 +59,9 @@ def case(name: str, problem: Problem, operation: str) -> Case:
 def hmmlearn_modes(problem: Problem, operation: str) -> list[str]:
     if operation == "filter":
         return []
-    # The mode makes no difference to Viterbi, and logs fall behind as states are added.
-    return ["scaling"] if operation == "decode" or problem.n_states > 4 else ["scaling", "log"]
+    # The mode makes no difference to Viterbi. Logs fall behind with more states or sequences.
+    logs_may_win = operation != "decode" and problem.n_states <= 4 and not problem.short
+    return ["scaling", "log"] if logs_may_win else ["scaling"]
 
 
 def agree(problem: Problem, operation: str, ours: Any, theirs: Any) -> bool:

@@ -22,6 +22,8 @@ def fit(model: Model, partitions: Iterable[Any], client: Client | None = None) -
     A partition is `X` for one sequence, a tuple `(X, lengths, states, inputs)` or the start of
     one, or a `delayed` or a future that gives one of these.
     """
+    if isinstance(partitions, tuple | str):
+        raise InputTypeError("partitions must be a list; a tuple or a string is one partition")
     return model.fit_batches(Partitions.submit(partitions, client).apply(_as_arguments))
 
 

@@ -14,7 +14,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from hmmc.errors import InputError, InputTypeError
-from hmmc.hmm import BaseHMM
+from hmmc.hmm import BaseHMM, InputOutputHMM, checks
+from hmmc.hmm.names import Names
 from hmmc.text.explanations import Decision, Explanation
 from hmmc.text.reports import TaggingReport
 
@@ -62,7 +63,8 @@ def series(
     posteriors = model.predict_proba(X, lengths, inputs=inputs)
     path = model.predict(X, lengths, inputs=inputs).tolist()
     times = np.arange(len(path)) if times is None else np.asarray(times)
-    values = _first_feature(model, X) if values is None else np.asarray(values, float)
+    values = _first_feature(model, X) if values is None else checks.numbers("values", values)
+    values = checks.column("values", values)
     if not 0 < len(path) == len(times) == len(values):
         raise InputError(f"{len(path)} steps, {len(times)} times and {len(values)} values to draw")
     if axes is None:
@@ -200,13 +202,15 @@ def _state_names(model: BaseHMM) -> list[str]:
 def _transmat(model: BaseHMM) -> Any:
     if not hasattr(model, "transmat_"):
         raise InputError("the model has no transmat_ to draw")
-    return np.asarray(model.transmat_, float)
+    n_states = model.n_components
+    stack = (n_states,) if model.order == 2 else ("n_inputs",) * isinstance(model, InputOutputHMM)
+    shape = (*stack, n_states, n_states)
+    return checks.probabilities("transmat_", checks.floats("transmat_", model.transmat_), shape)
 
 
 def _first_feature(model: BaseHMM, X: Any) -> Any:
     symbols = model.get_params().get("symbols")
     if symbols is None:
-        return np.asarray(X, float).reshape(len(X), -1)[:, 0]
-    # X may hold the symbols' numbers in place of their names.
-    rows = {key: row for keys in (range(len(symbols)), symbols) for row, key in enumerate(keys)}
-    return np.array([rows.get(x, np.nan) for x in np.ravel(np.array(list(X), object))])
+        return checks.features("X", X)[:, 0]
+    rows = Names("symbols", symbols).encode("X", X)
+    return np.where(rows < 0, np.nan, rows)

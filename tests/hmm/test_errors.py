@@ -112,7 +112,7 @@ def test_a_bad_setting(settings, message):
         (lambda: random_model("MultinomialHMM").score([[1, 1, 1, 1]]), "must equal n_trials"),
         (lambda: random_model("MultinomialHMM", n_trials=None).sample(), "set n_trials"),
         (lambda: weather().score(["dry"]), "list them in `symbols`"),
-        (lambda: weather().score([[0, 1, 2]]), r"not \(1, 3\)"),
+        (lambda: weather().score([[0, 1, 2]] * 2), r"not \(2, 3\)"),
         (lambda: weather().score([0], inputs=[0]), "only InputOutputHMM"),
         (lambda: weather().decode([0], algorithm="best"), "algorithm"),
         (lambda: weather().fit([0, 1], states=[0, 2]), r"states\[1\] is 2"),

@@ -31,10 +31,12 @@ class Chain:
         end = np.zeros(n_states) if log_end is None else as_floats("log_end", log_end)
         require_shape("log_end", end, (n_states,))
         stacked = picked or trans.ndim == 3
-        require_shape("log_trans", trans, (*trans.shape[:stacked], n_states, n_states))
+        square = (n_states, n_states)
+        require_shape("log_trans", trans, trans.shape[:1] + square if stacked else square)
 
         self.n_states = self.n_columns = n_states
-        self.stack_size, self.picked = len(trans) if stacked else None, picked
+        self.stack_size = len(trans) if stacked else None
+        self.picked = picked
         if columns is not None:
             columns = as_integers("columns", columns, n_states)
             require(columns >= 0, "columns", columns, "a column cannot be negative")

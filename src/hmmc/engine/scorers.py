@@ -45,7 +45,7 @@ class Scorer:
     def read(self, observations: ArrayLike) -> Numbers:
         """The observations as the kernels take them. Their values are checked as they are used."""
         array = as_numbers(self.name, observations, self.number_types)
-        if array.ndim == 1 and (self.n_features == 1 or array.size == 0):
+        if (array.ndim == 1 and self.n_features == 1) or array.shape in [(0,), (0, 1)]:
             return array
         if array.shape[1:] == (self.n_features,):
             return array

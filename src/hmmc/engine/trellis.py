@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmc._native.kernels.driver import BadInput, Batch, ImpossibleSequence
+from hmmc._native.kernels.driver import BadInput, Batch, ImpossibleSequence, LostDigits
 from hmmc.engine.arrays import (
     Floats,
     Integers,
@@ -129,6 +129,11 @@ class Trellis:
             refuse = self._refuse
         except ImpossibleSequence:
             refuse = self._refuse_impossible
+        except LostDigits as error:
+            raise InputError(
+                f"the paths through sequence {error} differ by scores beyond 1e15, so that its "
+                "probabilities are lost in rounding; forbid with -inf, and mark fill values as NaN"
+            ) from None
         refuse()
 
     def _refuse(self) -> NoReturn:

@@ -8,7 +8,7 @@ from hmmc.engine.arrays import Floats, Integers
 Bools = NDArray[np.bool_]
 
 # Below this, a weight's products with the data are subnormal and have lost their digits.
-_LEAST_WEIGHT = 1e-250
+LEAST_WEIGHT = 1e-250
 
 
 def one_hot(labels: Integers, n_labels: int) -> Floats:
@@ -26,7 +26,7 @@ def normalise(weights: Floats) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def ratio(total: Floats, weight: Floats, old: Floats, least: float = _LEAST_WEIGHT) -> Floats:
+def ratio(total: Floats, weight: Floats, old: Floats, least: float = LEAST_WEIGHT) -> Floats:
     """total / weight, or the old value where the data gave no weight."""
     return np.divide(total, weight, out=np.array(old, order="C"), where=weight > least)
 

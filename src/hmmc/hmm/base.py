@@ -2,17 +2,18 @@
 
 import logging
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from hmmc.engine.arrays import Floats, Integers, Numbers, require
-from hmmc.errors import InputError
+from hmmc.errors import InputError, InputTypeError
 from hmmc.hmm import checks
 from hmmc.hmm.chains import MarkovChain, chain_of_order
 from hmmc.hmm.composition import Compiled, Composition
-from hmmc.hmm.estimator import Estimator
+from hmmc.hmm.estimator import Estimator, require_parameters
 from hmmc.hmm.names import encode, names_or_none
 from hmmc.hmm.parts import Batch, EmissionPart
 from hmmc.hmm.stream import Stream
@@ -20,6 +21,19 @@ from hmmc.hmm.training import Batches, BaumWelch, OneBatch
 from hmmc.storage import StrPath
 
 _ALGORITHMS = ("viterbi", "map")
+# Each of these has a last axis of `n_features`.
+_EMISSION_PARAMETERS = ("emissionprob_", "emission_coef_", "means_", "mean_coef_", "lambdas_")
+_OPTIONAL_PARAMETERS = {
+    *_EMISSION_PARAMETERS,
+    "covars_",
+    "transmat_",
+    "first_transmat_",
+    "transition_coef_",
+}
+_HMMLEARN_HOOKS = {
+    "_accumulate_sufficient_statistics", "_check", "_compute_likelihood", "_compute_log_likelihood",
+    "_do_mstep", "_generate_sample_from_state", "_init", "_initialize_sufficient_statistics",
+}  # fmt: skip
 
 
 class BaseHMM(Estimator):
@@ -46,6 +60,11 @@ class BaseHMM(Estimator):
     startprob_: Any
     transmat_: Any
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for hook in _HMMLEARN_HOOKS.intersection(dir(cls)):
+            raise InputTypeError(f"hmmc would never call {hook}; write an Emissions for CustomHMM")
+
     def fit(self, X: Any, lengths: Any = None, states: Any = None, *, inputs: Any = None) -> Self:
         """Estimate the parameters by Baum-Welch. `states` has each step's state, -1 if unknown."""
         return self.fit_batches(OneBatch((X, lengths, states, inputs)))
@@ -71,6 +90,8 @@ class BaseHMM(Estimator):
         for name, values in training.fit(batches).items():
             if name in free or name not in given:
                 setattr(self, name, values)
+        for name in (_OPTIONAL_PARAMETERS & vars(self).keys()) - parts.letters.keys():
+            delattr(self, name)  # left by a fit under other settings
         return self
 
     def score(self, X: Any, lengths: Any = None, *, inputs: Any = None) -> float:
@@ -136,9 +157,11 @@ class BaseHMM(Estimator):
         if inputs is None:
             stream.absorb(X)
             return stream.predict_next()
-        *past, upcoming = np.asarray(inputs, object)
-        stream.absorb(X, inputs=past)
-        return stream.predict_next(input=upcoming)
+        parts = self._compiled().parts
+        checks.same_length("inputs", parts.chain.read(inputs), len(parts.emissions.read(X)) + 1)
+        rows = inputs if isinstance(inputs, Sequence) else np.asarray(inputs)
+        stream.absorb(X, inputs=rows[:-1])
+        return stream.predict_next(input=rows[-1])
 
     def stream(self) -> Stream:
         """A filter that takes one sequence as it comes, under the present parameters."""
@@ -180,9 +203,12 @@ class BaseHMM(Estimator):
         return self._n_free() * float(np.log(max(n_observed, 1))) - 2 * score
 
     def get_stationary_distribution(self) -> Floats:
-        """The long-run share of time in each state, starting from `startprob_`."""
-        model = self._compiled()
-        return model.parts.chain.stationary(model.parameters)
+        """The long-run share of time in each state, starting from `startprob_` if it is set."""
+        chain = self._compose().chain
+        uniform = {"startprob_": np.full(chain.n_states, 1 / chain.n_states)}
+        parameters = uniform | self._parameters(chain.letters)
+        require_parameters(chain.letters, parameters)
+        return chain.stationary(chain.check(parameters))
 
     def save(self, path: StrPath) -> None:
         """Write the settings and parameters to a file that `hmmc.load` opens."""
@@ -194,7 +220,7 @@ class BaseHMM(Estimator):
     @property
     def n_features(self) -> int | None:
         """How many features an observation has, or how many symbols there are."""
-        for name in ("emissionprob_", "emission_coef_", "means_", "mean_coef_", "lambdas_"):
+        for name in _EMISSION_PARAMETERS:
             if name in vars(self):
                 return int(np.shape(vars(self)[name])[-1])
         return vars(self).get("n_features")

@@ -14,6 +14,7 @@ from hmmc.errors import InputError, InputTypeError
 Shape = tuple[int | str, ...]
 
 _SUM_TOLERANCE = 1e-5
+_MASKED = {np.ma.MaskedArray, type(np.ma.masked)}
 
 
 def integer(name: str, value: object, least: int) -> int:
@@ -37,14 +38,22 @@ def choice(name: str, value: Any, choices: Sequence[object]) -> None:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
+def is_missing(item: Any) -> bool:
+    # NaN differs from itself, and pandas' NA answers any comparison with NA.
+    same = item == item
+    return item is None or not (same is True or same is np.True_ or type(same) is np.ndarray)
+
+
 def numbers(name: str, values: Any) -> Numbers:
     """An array of real numbers, NaN standing for None, pandas' NA and masked values."""
     if isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    elif isinstance(values, list | tuple) and not _MASKED.isdisjoint(map(type, values)):
+        values = [numbers(name, row) for row in values]
     try:
         array = np.asarray(values)
         if array.dtype == object:
-            gaps = values.isna().to_numpy() if hasattr(values, "isna") else False
+            gaps = np.vectorize(is_missing, [bool])(array)
             array = np.where(gaps, np.nan, array).astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a regular array of numbers: {error}") from None

@@ -31,7 +31,9 @@ class Composition:
         """The parameters that the letters of `params` or `init_params` stand for."""
         valid = "".join(dict.fromkeys(self.letters.values()))
         letters = valid if letters is None else letters
-        if not isinstance(letters, str | list | tuple | set) or not set(letters) <= set(valid):
+        if not isinstance(letters, str | list | tuple | set) or not all(
+            letter in list(valid) for letter in letters
+        ):
             raise InputError(f"{setting} must be made of the letters {valid!r}, not {letters!r}")
         return {name for name, letter in self.letters.items() if letter in letters}
 

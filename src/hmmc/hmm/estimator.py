@@ -2,7 +2,8 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cache
 from typing import Any, NamedTuple, Self
 
@@ -21,6 +22,16 @@ class _Cache(NamedTuple):
     compiled: Compiled
     live: list[Any]  # What a user can change in place.
     snapshots: list[Any]
+
+
+class _Copy:
+    """A snapshot of an array whose memory cannot be compared as it lies."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array.copy()
+
+    def __eq__(self, other: Any) -> bool:
+        return np.array_equal(self._array, other)
 
 
 class Estimator(ABC):
@@ -58,7 +69,11 @@ class Estimator(ABC):
         vars(self).pop("_cache", None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).copy().items() if name != "_cache"}
+        state = {name: value for name, value in vars(self).copy().items() if name != "_cache"}
+        # A shallow copy must not share the stopping rule or the history.
+        monitor = state["monitor_"] = copy(self.monitor_)
+        monitor.history = copy(monitor.history)
+        return state
 
     def __repr__(self) -> str:
         defaults = _defaults(type(self))
@@ -83,10 +98,12 @@ class Estimator(ABC):
         """The parts that the settings describe."""
 
     def _parameters(self, names: Any) -> Parameters:
-        """Those of the named parameters that are set. From now on they are float arrays."""
+        """Those of the named parameters that are set, as float arrays. A list becomes one."""
         stored = vars(self)
         arrays = {name: checks.floats(name, stored[name]) for name in names if name in stored}
-        stored.update(arrays)
+        stored.update(
+            {name: arrays[name] for name in arrays if type(stored[name]) is not np.ndarray}
+        )
         return arrays
 
     def _compiled(self) -> Compiled:
@@ -99,18 +116,26 @@ class Estimator(ABC):
     def _compile(self) -> _Cache:
         parts = self._compose()
         arrays = self._parameters(parts.letters)
-        if absent := [name for name in parts.letters if name not in arrays]:
-            raise InputError(f"the model lacks {', '.join(absent)}; set them, or call fit")
-        snapshots = [bytearray(array.data) for array in arrays.values()]
-        copies = {
-            name: np.frombuffer(snapshot).reshape(array.shape)
-            for (name, array), snapshot in zip(arrays.items(), snapshots, strict=True)
-        }
-        lists = [
-            names for setting in NAME_SETTINGS if isinstance(names := vars(self).get(setting), list)
-        ]
-        compiled = Compiled(parts, parts.check(copies))
-        return _Cache(compiled, [*arrays.values(), *lists], [*snapshots, *map(list, lists)])
+        require_parameters(parts.letters, arrays)
+        stored = vars(self)
+        names = [name for name in NAME_SETTINGS if isinstance(stored.get(name), list | np.ndarray)]
+        live = [stored[name] for name in [*arrays, *names]]
+        snapshots = list(map(_snapshot, live))
+        copies = {name: array.copy() for name, array in arrays.items()}
+        return _Cache(Compiled(parts, parts.check(copies)), live, snapshots)
+
+
+def require_parameters(names: Iterable[str], parameters: Parameters) -> None:
+    if absent := [name for name in names if name not in parameters]:
+        raise InputError(f"the model lacks {', '.join(absent)}; set them, or call fit")
+
+
+def _snapshot(values: Any) -> Any:
+    """Something that equals `values` until they are changed in place."""
+    if isinstance(values, list):
+        return list(values)
+    is_plain = values.dtype == np.float64 and values.flags.c_contiguous
+    return bytearray(values.data) if is_plain else _Copy(values)
 
 
 @cache

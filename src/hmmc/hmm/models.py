@@ -101,8 +101,8 @@ class GaussianHMM(BaseHMM):
             covariance = self._emissions(self.n_components).covariance(means)
             if covars.shape == covariance.shape:
                 # Kept in place of the compact array, so that the caller's edits take effect.
-                covars = self.covars_ = covariance.matrices(covars)
-        return covars
+                self.covars_ = covariance.matrices(covars)
+        return vars(self)["covars_"]
 
     @covars_.setter
     def covars_(self, covars: Any) -> None:

@@ -1,6 +1,6 @@
 """Translates between the names of states or symbols and their numbers."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from itertools import repeat
 from numbers import Number
 from typing import Any
@@ -19,8 +19,8 @@ class Names:
 
     def __init__(self, setting: str, names: Any) -> None:
         self._setting = setting
-        if isinstance(names, Set):
-            raise InputTypeError(f"{setting} must be in order, which a set is not")
+        if isinstance(names, Set | Mapping):
+            raise InputTypeError(f"{setting} must be a list in order, not a set or a dict")
         try:
             listed = list(names)
             self._codes = {name: code for code, name in enumerate(listed)}
@@ -53,10 +53,7 @@ class Names:
         return codes
 
     def _unlisted(self, item: Any, place: str, unknown: int | None) -> int:
-        # NaN differs from itself, and pandas' NA answers any comparison with NA.
-        if item is None or not isinstance(item == item, bool | np.bool_) or item != item:
-            return -1
-        if item == unknown:
+        if checks.is_missing(item) or item == unknown:
             return -1
         if not self._numeric and item in range(len(self)):
             return int(item)
@@ -87,7 +84,9 @@ def _as_array(names: list[Any]) -> Numbers:
 def _as_items(what: str, values: Any) -> list[Any]:
     if isinstance(values, str):
         return list(values)
-    if isinstance(values, list | tuple) and not (values and isinstance(values[0], list)):
+    if isinstance(values, list | tuple) and not (
+        values and isinstance(values[0], list | np.ndarray)
+    ):
         return list(values)
     array = values if isinstance(values, np.ndarray) else np.asarray(values, object)
     return checks.column(what, array).tolist()

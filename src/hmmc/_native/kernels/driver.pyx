@@ -43,6 +43,10 @@ class ImpossibleSequence(Exception):
     """A sequence has probability zero, so it has no path and no posteriors."""
 
 
+class LostDigits(Exception):
+    """The probabilities of the sequence that the argument numbers are lost in rounding."""
+
+
 @cython.final
 cdef class Batch:
     """Sequences under a model, for one operation. The caller has checked shapes and types."""
@@ -237,6 +241,8 @@ cdef class Batch:
         cdef bint needs_path = self.job.operation not in (LOG_LIKELIHOOD, FORWARD, MAXIMA)
         if self.job.impossible and needs_path and self.job.last == NULL:
             raise ImpossibleSequence
+        if self.job.lost_digits and (needs_path or self.job.last != NULL):
+            raise LostDigits(self.job.lost_digits - 1)
         return 0
 
 

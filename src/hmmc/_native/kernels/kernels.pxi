@@ -1,7 +1,7 @@
 # The kernels, from the bottom tier up. Each instruction set's module is this file and nothing else.
 from cpython.pycapsule cimport PyCapsule_New
 from libc.float cimport DBL_MAX, DBL_MIN
-from libc.math cimport INFINITY, M_PI, frexp, isinf, isnan, ldexp, lgamma, log
+from libc.math cimport INFINITY, M_PI, fabs, frexp, isinf, isnan, ldexp, lgamma, log
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -25,6 +25,7 @@ include "sparse.pxi"
 include "split.pxi"
 include "varying.pxi"
 include "watch.pxi"
+include "centring.pxi"
 include "recursions.pxi"
 include "results.pxi"
 include "counts.pxi"

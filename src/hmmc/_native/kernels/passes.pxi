@@ -10,6 +10,10 @@ cdef void run_tile(Work* work, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
     if operation == VITERBI:
         begin_pass(work, &tile, MAX_PLUS)
         find_paths(work, &tile)
+        if tile.inexact:
+            begin_pass(work, &tile, MAX_PLUS)
+            tile.centres = True
+            find_paths(work, &tile)
         return
     if operation == MAXIMA:
         begin_pass(work, &tile, MAX_PLUS)
@@ -32,6 +36,7 @@ cdef void begin_pass(Work* work, Tile* tile, Arithmetic arithmetic) noexcept nog
     cdef Py_ssize_t slot
     tile.arithmetic = arithmetic
     tile.inexact = False
+    tile.centres = arithmetic == SPLIT and work.job.operation != FORWARD
     tile.may_underflow = chain.start.has_small or chain.forward.weights.has_small
     for slot in range(tile.n_slots):
         tile.log_scale[slot], tile.exponent[slot], tile.total[slot] = 0, 0, 1
@@ -156,6 +161,8 @@ cdef void find_paths(Work* work, Tile* tile) noexcept nogil:
             close_paths(work, tile)
         run_backward(work, tile)
         work.entries[block] = tile.state[0]
+    if tile.inexact:
+        return
     for block in range(last - 1, -1, -1):
         tile.state[0] = work.entries[block + 1]
         if path[(block + 1) * work.job.block_rows - 1] != tile.state[0]:

@@ -1,5 +1,17 @@
 # The three time loops, each over the block in memory.
 
+cdef inline void forward_step(
+    Work* work, Step* step, int64_t time, Py_ssize_t row, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t slot
+    if time == 0 and work.job.previous == NULL:
+        for slot in range(n):
+            open_row(step, slot, &work.job.chain.start, 1, 0)
+    else:
+        step.lowest = vec_all(1)
+        take_step(work, step, work.steps + row, n)
+
+
 cdef inline void forward_loop(
     Work* work, Tile* tile, Arithmetic arithmetic, Shape shape
 ) noexcept nogil:
@@ -7,6 +19,7 @@ cdef inline void forward_loop(
     cdef Step step = new_step(work, arithmetic, AHEAD, shape)
     cdef Py_ssize_t row = 0, n_running = tile.n_slots, n, slot
     cdef int64_t time
+    cdef bint centres = shape == ANY_SHAPE and tile.centres
     step.source = work.alpha - step.pitch
     hold(&step, step.source)
     for time in range(tile.begin, tile.end):
@@ -15,17 +28,20 @@ cdef inline void forward_loop(
         step.target = work.alpha + row * step.pitch
         # Viterbi needs every row's maxima on the way back, and its scores no more.
         step.products = step.scores if arithmetic == MAX_PLUS else work.products
-        if time == 0 and work.job.previous == NULL:
-            for slot in range(n):
-                open_row(&step, slot, &work.job.chain.start, 1, 0)
-        else:
-            step.lowest = vec_all(1)
-            take_step(work, &step, work.steps + row, n)
-            if arithmetic == SCALED and any_below(step.lowest, RESCALE_BELOW):
+        if centres and arithmetic == MAX_PLUS:
+            centre_logs(work, step.scores, n)
+        forward_step(work, &step, time, row, n)
+        if arithmetic == SCALED and (time > 0 or work.job.previous != NULL):
+            if any_below(step.lowest, RESCALE_BELOW):
                 rescale(tile, step, n)
                 if tile.inexact:
                     return
                 hold(&step, step.target)
+        elif centres and arithmetic == MAX_PLUS:
+            centre_logs(work, step.target, n)
+        elif centres and arithmetic == SPLIT and centre_split_scores(tile, &step, n):
+            forward_step(work, &step, time, row, n)
+            check_digits(work.job, tile, step, n)
         if arithmetic == SCALED:
             for slot in range(n):
                 tile.log_scale[slot] += work.log_scales[row + slot]

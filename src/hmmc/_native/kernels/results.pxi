@@ -12,6 +12,8 @@ cdef void close_sums(Work* work, Tile* tile) noexcept nogil:
         if tile.arithmetic == SPLIT:
             tile.total[slot] = split_total(alpha, chain.width, &chain.end, &tile.exponent[slot])
             exponent = tile.exponent[slot]
+            if is_beyond(exponent, WHOLE_LIMIT):
+                work.job.lost_digits = tile.sequence[slot] + 1
         else:
             total = vec_all(0)
             for vector in range(chain.width // LANES):
@@ -51,15 +53,19 @@ cdef double split_total(
 
 
 cdef void close_paths(Work* work, Tile* tile) noexcept nogil:
-    """Each sequence's best score and last state."""
+    """Each sequence's last state and, unless its rows were centred, its best score."""
     cdef const ChainData* chain = work.job.chain
     cdef double* alpha
     cdef Py_ssize_t slot
+    cdef bint is_huge = False
     for slot in range(tile.n_slots):
         alpha = work.alpha + tile.last_row[slot] * work.pitch
         add_row(alpha, chain.end.logs, chain.width)
         tile.state[slot] = best_state(alpha, chain.width)
-        record(work.job, tile, slot, alpha[tile.state[slot]])
+        if not tile.centres:
+            record(work.job, tile, slot, alpha[tile.state[slot]])
+            is_huge |= is_beyond(alpha[tile.state[slot]], HUGE_SCORE)
+    tile.inexact = is_huge
 
 
 cdef inline int64_t best_state(const double* row, Py_ssize_t width) noexcept nogil:

@@ -40,7 +40,7 @@ cdef struct Step:
 
 cdef inline Shape shape_of(const Work* work, const Tile* tile) noexcept nogil:
     cdef const ChainData* chain = work.job.chain
-    if chain.varies or not (chain.forward.dense and chain.backward.dense):
+    if tile.centres or chain.varies or not (chain.forward.dense and chain.backward.dense):
         return ANY_SHAPE
     if chain.n_states <= 4:
         return FOUR_STATES if tile.n_slots > 1 else FOUR_ALONE

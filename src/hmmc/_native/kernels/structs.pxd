@@ -123,6 +123,7 @@ cdef struct Job:
     double* table  # [step, state], or NULL
     double* last  # log alpha of the last step, less the log-likelihood, or NULL
     bint impossible  # some sequence has probability zero
+    int64_t lost_digits  # 1 + a sequence whose probabilities are lost in rounding, or 0
     volatile int stop
     void (*check_signals)(Job* job) noexcept nogil
     double next_check

@@ -31,6 +31,7 @@ cdef struct Tile:
     # The watch on scaled sums:
     bint may_underflow
     bint inexact
+    bint centres  # see centring.pxi
 
 
 cdef enum:

@@ -38,7 +38,8 @@ class Categorical(EmissionPart):
             return np.where(codes < 0, np.nan, codes) if codes.min(initial=0) < 0 else codes
         if type(X) is not np.ndarray or X.dtype.kind != "i":
             X = _symbol_numbers(X)
-        return checks.column("X", X)
+        # One row of symbols is a sequence too, as in hmmlearn.
+        return X[0] if X.ndim == 2 and len(X) == 1 else checks.column("X", X)
 
     def width(self, X: Numbers) -> int:
         codes = checks.codes("X", X, 0, self.n_symbols or MAX_SYMBOLS)

@@ -78,6 +78,14 @@ class Multinomial(EmissionPart):
             require(sound, "the sum of X", sums, "it must equal n_trials")
         return counts
 
+    def width(self, X: Numbers) -> int:
+        if X.shape[1] == 1:
+            raise InputError(
+                "X needs a column of counts for each symbol; "
+                "for one symbol a step, use CategoricalHMM"
+            )
+        return super().width(X)
+
     def _trials(self, n_steps: int) -> Integers:
         trials = checks.floats("n_trials", self.n_trials)
         checks.finite("n_trials", trials, (n_steps,) if trials.ndim else ())

@@ -102,6 +102,9 @@ class Covariance:
         whole = (*self.batch, self.n_features, self.n_features)
         if self.kind != "full" and covars.shape == whole:
             covars = self._compact(checks.finite("covars_", covars, whole))
+        elif self.kind == "spherical" and covars.shape[:-1] == self.batch and covars.size:
+            require(covars == covars[..., :1], "covars_", covars, "its row must be one variance")
+            covars = covars[..., 0]
         checks.finite("covars_", covars, self.shape)
         variances = covars.diagonal(0, -2, -1) if self.has_matrices else covars
         name = "the diagonal of covars_" if self.has_matrices else "covars_"

@@ -11,6 +11,7 @@ from hmmc import engine
 from hmmc.engine.arrays import Floats, Integers, Numbers
 from hmmc.errors import InputError, InputTypeError
 from hmmc.hmm import checks
+from hmmc.hmm.arrays import LEAST_WEIGHT
 from hmmc.hmm.parts import EmissionPart, Parameters, ScorerBinder, Totals
 from hmmc.hmm.starting import Guess
 
@@ -110,7 +111,7 @@ class Custom(EmissionPart):
             return {}
         batch, posteriors = totals.batch, totals.posteriors
         rows = _observed(batch.X)
-        unvisited = posteriors[rows].sum(axis=0) < 1e-250
+        unvisited = posteriors[rows].sum(axis=0) < LEAST_WEIGHT
         better = {}
         for name, values in self._estimate(batch.X[rows], posteriors[rows]).items():
             old = parameters[name]
