@@ -31,7 +31,7 @@ def tagger_of(n_tags, prefix, method="hmm", **options):
         (lambda: tagger_of(2048, "T"), "2,048 distinct"),
         (lambda: tagger_of(512, "B-T"), "2,047"),
         (lambda: hmmc.Tagger.train([[(("a",) * 17, "T")]]), "16"),
-        (lambda: tagger_of(100, "T", "textbook").probabilities(["a"] * 40_000), "too long"),
+        (lambda: tagger_of(100, "T", order=1).probabilities(["a"] * 14_000), "too long"),
         (lambda: hmm.PoissonHMM(65, order=2).fit(SERIES), "64"),
         (lambda: hmm.CategoricalHMM(2).fit([[2**24]]), "16777215"),
     ],
