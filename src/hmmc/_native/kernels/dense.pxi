@@ -47,19 +47,28 @@ cdef inline void finish_block(
             finish(step, row + r, (vector + v) * LANES, totals[r * n_vectors + v])
 
 
-cdef inline void store_blocks(
-    const Step* step, Py_ssize_t n_fours, Py_ssize_t vector, int n_vectors, double* products
+cdef inline void store_block(
+    const Step* step, Py_ssize_t row, Py_ssize_t vector, int n_rows, int n_vectors, double* products
 ) noexcept nogil:
     cdef vec totals[12]
-    cdef Py_ssize_t four
     cdef int r, v
-    products += vector * LANES
-    for four in range(n_fours):
-        multiply_block(step, 4 * four, vector, 4, n_vectors, totals)
-        for r in range(4):
-            for v in range(n_vectors):
-                vec_store(products + v * LANES, totals[r * n_vectors + v])
-            products += step.pitch
+    multiply_block(step, row, vector, n_rows, n_vectors, totals)
+    for r in range(n_rows):
+        for v in range(n_vectors):
+            vec_store(
+                products + (row + r) * step.pitch + (vector + v) * LANES, totals[r * n_vectors + v]
+            )
+
+
+cdef inline void store_blocks(
+    const Step* step, Py_ssize_t n_rows, Py_ssize_t vector, int n_vectors, double* products
+) noexcept nogil:
+    """Rows in fours, then the rest while these weights are still in the nearest cache."""
+    cdef Py_ssize_t row
+    for row in range(0, n_rows & ~3, 4):
+        store_block(step, row, vector, 4, n_vectors, products)
+    for row in range(n_rows & ~3, n_rows):
+        store_block(step, row, vector, 1, n_vectors, products)
 
 
 cdef inline int block_vectors(Py_ssize_t n_left) noexcept nogil:
@@ -67,25 +76,25 @@ cdef inline int block_vectors(Py_ssize_t n_left) noexcept nogil:
     return 3 if n_left == 3 or n_left > 4 else 2 if n_left > 1 else 1
 
 
-cdef void multiply_fours(Step step, Py_ssize_t n_fours, double* products) noexcept nogil:
-    """Products alone, for rows in fours. Finishing them here would cost registers."""
+cdef void store_products(Step step, Py_ssize_t n_rows, double* products) noexcept nogil:
+    """Products alone. Finishing them here would cost registers."""
     cdef Py_ssize_t n_vectors = step.width // LANES, vector = 0
     cdef int n
     if step.arithmetic == MAX_PLUS:
         # Each maximum needs a register for its sum, which leaves none for a third vector.
         for vector in range(0, n_vectors - 1, 2):
-            store_blocks(&step, n_fours, vector, 2, products)
+            store_blocks(&step, n_rows, vector, 2, products)
         if n_vectors & 1:
-            store_blocks(&step, n_fours, n_vectors - 1, 1, products)
+            store_blocks(&step, n_rows, n_vectors - 1, 1, products)
         return
     while vector < n_vectors:
         n = block_vectors(n_vectors - vector)
         if n == 3:
-            store_blocks(&step, n_fours, vector, 3, products)
+            store_blocks(&step, n_rows, vector, 3, products)
         elif n == 2:
-            store_blocks(&step, n_fours, vector, 2, products)
+            store_blocks(&step, n_rows, vector, 2, products)
         else:
-            store_blocks(&step, n_fours, vector, 1, products)
+            store_blocks(&step, n_rows, vector, 1, products)
         vector += n
 
 
@@ -96,11 +105,12 @@ cdef inline void dense_step(Step* step, Py_ssize_t n_rows) noexcept nogil:
         for row in range(0, n_grouped, 4):
             finish_block(step, row, 0, 4, <int>n_vectors)
     elif n_grouped:
-        multiply_fours(step[0], n_rows // 4, products)
-        for row in range(n_grouped):
+        store_products(step[0], n_rows, products)
+        for row in range(n_rows):
             for vector in range(n_vectors):
                 finish(step, row, vector * LANES, vec_load(products + vector * LANES))
             products += step.pitch
+        return
     for row in range(n_grouped, n_rows):
         for vector in range(0, n_vectors & ~3, 4):
             finish_block(step, row, vector, 1, 4)
