@@ -69,3 +69,14 @@ def test_bilstm_crf(run, tmp_path):
     corpus = tmp_path / "names.txt"
     corpus.write_text("Ann B-PER\nLee I-PER\nleft O\nRome B-LOC\n\n" * 40, encoding="utf-8")
     assert run("bilstm_crf.py", corpus, corpus) == "gradcheck passes: True\nentity F1: 100.0%\n"
+
+
+def test_projected_tagger(run, data):
+    output = run(
+        "projected_tagger.py",
+        data / "ud-english-ewt" / "en_ewt-ud-train.conllu",
+        data / "raw-chinese" / "tatoeba" / "cmn.txt",
+        data / "ud-chinese" / "zh_gsdsimp-ud-test.conllu",
+    )
+    one_tag, projected = figures(r"(\S+)%", output)
+    assert projected > one_tag + 20
