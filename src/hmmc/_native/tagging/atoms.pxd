@@ -77,3 +77,4 @@ cdef inline PyObject* word_of(PyObject* token) noexcept nogil:
 cdef uint64_t hash_word(PyObject* word) noexcept nogil
 cdef void describe(PyObject* token, uint64_t* atoms) noexcept nogil
 cdef bint is_token(PyObject* token, int n_fields) except -1
+cdef bint are_tokens(tuple tokens, int n_fields) except -1

@@ -39,6 +39,14 @@ def fill_atoms(list tokens not None, int n_fields, uint64_t[:, ::1] atoms):
         describe(<PyObject*>token, &atoms[i, 0])
 
 
+cdef bint are_tokens(tuple tokens, int n_fields) except -1:
+    cdef Py_ssize_t i
+    for i in range(len(tokens)):
+        if not is_token(tuple_item(<PyObject*>tokens, i), n_fields):
+            return False
+    return True
+
+
 cdef bint is_token(PyObject* token, int n_fields) except -1:
     """Whether it is a str, a tuple of n_fields of them or, with no fields, of (name, value)."""
     cdef Py_ssize_t i

@@ -9,7 +9,7 @@ from libc.stdlib cimport free, malloc, realloc
 from hmmc._native.lanes cimport (
     Floats, floats_add, floats_load, floats_max, floats_repeat, floats_store,
 )
-from hmmc._native.tagging.atoms cimport is_token
+from hmmc._native.tagging.atoms cimport are_tokens
 from hmmc._native.tagging.cells cimport answer, ask_leaving, ask_pair, ask_triple
 from hmmc._native.tagging.scorer cimport (
     Record, choose, close_scorer, highest, make_cell_keys, open_scorer, step_at,
@@ -66,10 +66,7 @@ cdef class Workspace:
         if not isinstance(tokens, (list, tuple)):
             return None
         cdef tuple sentence = tuple(tokens)
-        for token in sentence:
-            if not is_token(<PyObject*>token, self.tables.model.n_fields):
-                return None
-        return sentence
+        return sentence if are_tokens(sentence, self.tables.model.n_fields) else None
 
     cdef const uint8_t* allowed_states(self, bytes allowed, Py_ssize_t n_tokens) except? NULL:
         if allowed is None:

@@ -99,7 +99,7 @@ class States(NamedTuple):
             return Pruning(12, 18, max_nodes=64) if is_crf else Pruning(8, 16, max_nodes=16)
         if self.is_predictable:
             return Pruning(24, 24, max_nodes=64)
-        return Pruning(5, 5 if is_crf else 7, max_nodes=64)
+        return Pruning(4, 4, max_nodes=64) if is_crf else Pruning(5, 6.5, max_nodes=64)
 
     def _in_role(self, role: str, tag: str) -> str:
         return (role if self.has_roles else "S") + tag
