@@ -152,6 +152,7 @@ def test_a_wide_lattice_is_pruned_without_a_visible_loss():
         (lambda t: t.tag("the dog"), InputTypeError, "list of tokens, not a str"),
         (lambda t: t.tag(["the", 3]), InputTypeError, "token 2: each token must be a str"),
         (lambda t: t.tag_batch([["a"], [None]]), InputTypeError, "sentence 2, token 1"),
+        (lambda t: t.tag_batch([["a"]] * 50_000 + [[3]], 2), InputTypeError, "sentence 50001,"),
         (lambda t: t.tag_batch(["the", "dog"]), InputTypeError, "sentence 1 must be a list"),
         (lambda t: t.tag_batch([["a"]], n_threads=0), InputError, "n_threads"),
         (lambda t: t.tag(["a"], {1: "DET"}), InputError, "index 1"),

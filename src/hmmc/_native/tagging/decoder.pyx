@@ -3,6 +3,7 @@
 """Tags sentences, one at a time or in parallel."""
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.object cimport PyObject
@@ -19,8 +20,6 @@ from hmmc._native.threads cimport thread_count
 
 cdef enum:
     SHARD_TOKENS = 1024  # less work is not worth a thread, nor letting go of the GIL
-    ROUND_TOKENS = 8 * SHARD_TOKENS  # for each thread, between looks for Ctrl-C
-    MAX_THREADS = 256
     N_KEPT_CHARACTERS = 0x10000
 
 cdef PyObject* kept_characters[N_KEPT_CHARACTERS]  # guarded by the GIL
@@ -91,51 +90,7 @@ cdef class Decoder:
         return spans
 
     def tag_batch(self, sentences, n_threads):
-        cdef int most_threads = thread_count(n_threads, MAX_THREADS)
-        cdef list answers = [], taken = []
-        cdef Py_ssize_t n_tokens = 0
-        cdef list workspaces = [self.borrow()]
-        try:
-            for tokens in tuple(sentences):
-                sentence = self.sentence(workspaces[0], tokens, len(answers) + len(taken))
-                if sentence is not tokens and sentence:
-                    PyObject_GC_UnTrack(<PyObject*>sentence)  # spares the collector every token
-                taken.append(sentence)
-                n_tokens += len(sentence)
-                if n_tokens >= ROUND_TOKENS * most_threads:
-                    answers += self.tag_round(tuple(taken), n_tokens, workspaces, most_threads)
-                    taken, n_tokens = [], 0
-            return answers + self.tag_round(tuple(taken), n_tokens, workspaces, most_threads)
-        finally:
-            for workspace in reversed(workspaces):
-                self.give_back(workspace)
-
-    cdef list tag_round(self, tuple sentences, Py_ssize_t n_tokens, list workspaces, int n_threads):
-        cdef Py_ssize_t i, n_sentences = len(sentences)
-        cdef PyObject* batch = <PyObject*>sentences
-        cdef Search* searches[MAX_THREADS]
-        n_threads = max(1, min(n_threads, n_sentences, n_tokens // SHARD_TOKENS))
-        for i in range(n_threads):
-            if i == len(workspaces):
-                workspaces.append(self.borrow())
-            searches[i] = &(<Workspace>workspaces[i]).search
-        cdef uint16_t** paths = <uint16_t**>allocate(
-            (n_sentences + 1) * sizeof(uint16_t*) + n_tokens * sizeof(uint16_t)
-        )
-        try:
-            paths[0] = <uint16_t*>(paths + n_sentences + 1)
-            for i in range(n_sentences):
-                paths[i + 1] = paths[i] + len(<tuple>sentences[i])
-            for i in prange(
-                n_sentences, nogil=True, num_threads=n_threads, schedule="dynamic", chunksize=8
-            ):
-                best_path(
-                    searches[omp_get_thread_num()], items_of(tuple_item(batch, i)),
-                    tuple_length(tuple_item(batch, i)), NULL, paths[i],
-                )
-            return [self.names(paths[i], paths[i + 1] - paths[i]) for i in range(n_sentences)]
-        finally:
-            PyMem_Free(paths)
+        return Batch(self, sentences, thread_count(n_threads, MAX_THREADS)).answers()
 
     cdef bytes path_of(self, tokens, bytes allowed):
         """The best path's states, as uint16."""
@@ -182,6 +137,9 @@ cdef class Decoder:
         return names
 
 
+include "batch.pxi"
+
+
 def characters_of(str text not None):
     """tuple(text), without making a str for each character."""
     cdef Py_ssize_t i, length = len(text)
@@ -208,10 +166,3 @@ cdef inline bint is_space(str piece) except -1:
 
 cdef inline uint16_t* states_in(bytes path) noexcept:
     return <uint16_t*>PyBytes_AS_STRING(path)
-
-
-cdef void* allocate(size_t n_bytes) except NULL:
-    cdef void* memory = PyMem_Malloc(n_bytes)
-    if not memory:
-        raise MemoryError()
-    return memory

@@ -122,6 +122,9 @@ cdef void find_records(
         scorer.block[i] = record_at(scorer, 0)
     if scorer.model.n_fields:
         for i in range(first, end):
+            prefetch(<char*>tokens[i] + 16)  # a str's length, and then its characters
+            prefetch(<char*>tokens[i] + 56)
+        for i in range(first, end):
             hashes[i - origin] = hash_token(tokens[i])
             prefetch(scorer.index + (hashes[i - origin] >> (64 - INDEX_BITS)))
         for i in range(first, end):
