@@ -156,11 +156,12 @@ run_tests() (  # PYTHON PYTEST_ARGUMENT...
 
 # Every build of a commit must cut this text as its first did.
 same_words() {  # PYTHON...
-    grep -rhP '(*UTF8)\p{Han}' "$work"/source/{docs,tests} --exclude='*.pyc' | sort > "$work/text"
-    "$@" -m hmmc segment "$work/text" > "$work/cut"
-    [ -e "$work/words" ] || cp "$work/cut" "$work/words"
-    cmp "$work/cut" "$work/words"
-    echo "The same $(wc -w < "$work/words") words"
+    words=$(
+        grep -rhP '(*UTF8)\p{Han}' "$work"/checkout/{docs,tests} | sort | "$@" -m hmmc segment
+    )
+    [ -e "$work/words" ] || echo "$words" > "$work/words"
+    cmp "$work/words" <<< "$words"
+    echo "The same $(wc -w <<< "$words") words"
 }
 
 # Leaves the sdist in dist/ and its files in source/.
