@@ -18,7 +18,8 @@ LONG_SECONDS = 20  # a call this long needs no warm-up, and averages out the noi
 class Case:
     """One job. `entrants` maps a name to a call that does the whole job; hmmc's comes first.
 
-    Where there is one right answer, `agree(ours, theirs)` checks a peer's against hmmc's.
+    Where there is one right answer, `agree(ours, theirs)` checks a peer's against hmmc's, or gives
+    None for a peer that it cannot check.
     Where answers may differ, `grade(answer)` describes each, as in "F1 95.1".
     """
 
@@ -26,7 +27,7 @@ class Case:
     entrants: Mapping[str, Callable[[], Any]]
     amount: float
     unit: str
-    agree: Callable[[Any, Any], bool] | None = None
+    agree: Callable[[Any, Any], bool | None] | None = None
     grade: Callable[[Any], str] | None = None
 
 
@@ -82,8 +83,8 @@ def _first_calls(case: Case) -> Iterator[Result]:
         agrees = True
         if position == 0:
             ours = answer
-        elif case.agree:
-            agrees = bool(case.agree(ours, answer))
+        elif case.agree and (verdict := case.agree(ours, answer)) is not None:
+            agrees = bool(verdict)
             remarks.append("same" if agrees else "DIFFERENT")
         yield Result(name, seconds, agrees, ", ".join(remarks))
 

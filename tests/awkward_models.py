@@ -35,7 +35,8 @@ def check(seed):
         for method in (model.decode, model.predict_proba, model.filter, model.fit):
             with pytest.raises(hmmc.InputError, match="probability zero"):
                 method(X, lengths)
-    if not np.isnan(X).all():
+    # There is no start to be had from no values, or from a multinomial of one symbol.
+    if not np.isnan(X).all() and (type(model).__name__, X.shape[1]) != ("MultinomialHMM", 1):
         check_fit(clone(model).set_params(init_params=None), X, lengths)
     return "matched" if possible else "refused as impossible"
 

@@ -32,6 +32,12 @@ class OnEqualLengths(NamedTuple):
     answer: Any
 
 
+class InFloat32(NamedTuple):
+    """A path from sums that lose their digits along a long sequence."""
+
+    answer: Any
+
+
 def cases(data: Path) -> Iterator[Case]:
     with one_core():
         yield case("20 symbols, decode", Problem("categorical", 4, 20, short=False), "decode")
@@ -48,7 +54,11 @@ def case(name: str, problem: Problem, operation: str) -> Case:
         entrants[f"hmmlearn, {mode}"] = hmmlearn_hmm.job(problem, operation, mode)
     on_equal_lengths = {"dynamax": dynamax_hmm.job(problem, operation)}
     if operation == "decode" and problem.family == "categorical":
-        on_equal_lengths["hmmkay"] = hmmkay_hmm.decoder(problem)
+        decode = hmmkay_hmm.decoder(problem)
+        if problem.short or problem.n_steps <= MEAN_LENGTH:
+            on_equal_lengths["hmmkay"] = decode
+        else:
+            entrants["hmmkay, in float32"] = lambda: InFloat32(decode())
         if not problem.short:
             entrants["pylibhmm"] = pylibhmm_hmm.decoder(problem)
     for peer, call in on_equal_lengths.items():
@@ -64,7 +74,9 @@ def hmmlearn_modes(problem: Problem, operation: str) -> list[str]:
     return ["scaling", "log"] if logs_may_win else ["scaling"]
 
 
-def agree(problem: Problem, operation: str, ours: Any, theirs: Any) -> bool:
+def agree(problem: Problem, operation: str, ours: Any, theirs: Any) -> bool | None:
+    if isinstance(theirs, InFloat32):
+        return None
     if isinstance(theirs, OnEqualLengths):
         lengths = np.full(problem.n_steps // MEAN_LENGTH, MEAN_LENGTH)
         ours, theirs = job(hmm, problem, operation, lengths)(), theirs.answer
