@@ -6,12 +6,12 @@ A token is a str, a tuple of them, or a dict of features, which becomes a tuple 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
+from hmmc._native.tagging.dicts import features_of
 from hmmc.errors import InputError, InputTypeError
 
 Token = str | Sequence[str] | Mapping[str, Any]
 
 MAX_FIELDS = 16
-_LARGEST_VALUE = 1e9
 
 
 class Sentence:
@@ -105,8 +105,8 @@ def describe_form(n_fields: int) -> str:
 
 
 def _checked_token(token: Any, n_fields: int) -> Any:
-    if n_fields == 0 and isinstance(token, Mapping):
-        return tuple(_features(token, ""))
+    if n_fields == 0 and isinstance(token, (dict, Mapping)):  # a dict is far quicker to spot
+        return features_of(token)
     fields = (token,) if isinstance(token, str) else token
     if n_fields and isinstance(fields, tuple | list) and len(fields) == n_fields:  # noqa: SIM102
         if all(isinstance(field, str) for field in fields):
@@ -114,27 +114,6 @@ def _checked_token(token: Any, n_fields: int) -> Any:
     is_features = n_fields > 1 and isinstance(token, list)
     advice = "; for a list of feature names, pass dict.fromkeys(names, 1)" if is_features else ""
     raise InputTypeError(f"each token must be {describe_form(n_fields)}, not {token!r:.60}{advice}")
-
-
-def _features(features: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, float]]:
-    """As in sklearn-crfsuite: text names a feature, a number weighs one, and dicts nest."""
-    for key, value in features.items():
-        name = f"{prefix}{key}"
-        if isinstance(value, str):
-            yield f"{name}:{value}", 1.0
-        elif isinstance(value, Mapping):
-            yield from _features(value, f"{name}:")
-        elif isinstance(value, list | tuple | Set) and all(isinstance(v, str) for v in value):
-            yield from ((f"{name}:{item}", 1.0) for item in sorted(value))
-        elif not hasattr(value, "__float__") or getattr(value, "shape", None):
-            raise InputTypeError(
-                f"the feature {name!r} must be a str, a number, a dict or a list of str, "
-                f"not {value!r:.60}"
-            )
-        elif not abs(value) <= _LARGEST_VALUE:
-            raise InputError(f"the feature {name!r} must lie within ±1e9, not {value!r}")
-        elif value:
-            yield name, float(value)
 
 
 def _count_fields(token: Any) -> int:
