@@ -34,6 +34,7 @@ _RECIPE = Recipe(
 _UPDATE_RECIPE = Recipe(epochs=20, rate=1.0, l1=0.02, l2=0.3, margin=1.0, n_frozen=1)
 _SMALLEST_SCORE = 0.03
 _PIECE_TOKENS = 250
+_RARE_SHARE = 0.01  # of the tokens
 
 
 def train(
@@ -62,7 +63,8 @@ def train(
     if held_out:
         unseen = featuriser.examples(held_out, _gold(held_out, states))
     options = {name: training[name] for name in ("epochs", "seed") if name in training}
-    recipe = _recipe_for(examples, len(states.names) - 1)._replace(**options)
+    recipe = _recipe_for(examples, len(states.names) - 1, "resample" in training)
+    recipe = recipe._replace(**options)
     transitions = np.where(states.legal_moves(), 0.0, -np.inf)
     # Only the ratios of the weights count, as the recipe is made for an average of 1.
     usual = np.average([weight for _, weight in parts], weights=[len(part) for part, _ in parts])
@@ -100,7 +102,7 @@ def continue_training(file: ModelFile, parts: Parts) -> ModelFile:
     return file.replace(states.settings(), arrays)
 
 
-def _recipe_for(examples: Examples, n_states: int) -> Recipe:
+def _recipe_for(examples: Examples, n_states: int, favours_rare: bool) -> Recipe:
     n_tokens = len(examples.gold)
     # A small corpus has time for more epochs, with smaller steps and more dropout.
     care = min(max(1.0, 200_000 / n_tokens), 2.0)
@@ -108,11 +110,13 @@ def _recipe_for(examples: Examples, n_states: int) -> Recipe:
     crowding = max(1.0, len(examples.ids) / n_tokens / 30)
     # Asking less of a state that most tokens have, such as O, raises the recall of the others.
     shares = np.bincount(examples.gold, minlength=n_states) / n_tokens
+    # Weights alone do little for a CRF, which soon fits its few rare examples at any weight.
+    demands = np.sqrt(1 - shares) * (1 + favours_rare * (shares < _RARE_SHARE))
     return _RECIPE._replace(
         epochs=round(_RECIPE.epochs * care),
         rate=_RECIPE.rate / care / crowding,
         dropout=_RECIPE.dropout * care,
-        margin=(_RECIPE.margin * np.sqrt(1 - shares)).astype(np.float32),
+        margin=(_RECIPE.margin * demands).astype(np.float32),
     )
 
 
