@@ -178,7 +178,7 @@ def test_dictionaries_as_people_save_them(tmp_path, content):
     ("line", "entry"),
     [
         ("云计算 5\tn", ("云计算", 5, "n")),
-        ("云计算 5 userDefined", ("云计算", 5, "userdefined")),
+        ("云计算 5 userDefined", ("云计算", 5, "userDefined")),
         ("云计算\t5\t术语", ("云计算", 5, "术语")),
         ("Windows 11\t30", ("Windows 11", 30, None)),
         ("华为 P40", ("华为 P40", None, None)),

@@ -23,10 +23,7 @@ _SAMPLE_LINES = 20
 
 
 def read_entries(source: WordList, encoding: str = "utf-8-sig") -> Iterator[Entry]:
-    """(word, count, tag) from a file, words, (word, count[, tag]) tuples or {word: count}.
-
-    Tags come in lower case.
-    """
+    """(word, count, tag) from a file, words, (word, count[, tag]) tuples or {word: count}."""
     if isinstance(source, str | os.PathLike):
         yield from _read_file(source, encoding)
     elif isinstance(source, Iterable):
@@ -45,7 +42,7 @@ def checked_entry(word: Any = None, count: Any = None, tag: Any = None) -> Entry
         raise InputError(f"a word cannot be empty, or start or end with whitespace: {word!r}")
     if count is not None and (not hasattr(count, "__index__") or count < 0):
         raise InputError(f"the count of {word!r} must be a whole number from 0, not {count!r}")
-    return str(word), count if count is None else int(count), tag.lower() if tag else None
+    return str(word), count if count is None else int(count), _tag(tag) if tag else None
 
 
 def _read_file(path: StrPath, encoding: str) -> Iterator[Entry]:
@@ -122,4 +119,9 @@ def _entry(word: str, fields: list[str]) -> Entry:
             f"the count {counts[0][0]} is not a whole number; if it is part of the word, "
             "follow the word with a tab and a count"
         )
-    return word, int(counts[0][0]) if counts else None, tags[0].lower() if tags else None
+    return word, int(counts[0][0]) if counts else None, _tag(tags[0]) if tags else None
+
+
+def _tag(given: str) -> str:
+    """jieba's tags in lower case, and a user's own as they are."""
+    return given.lower() if given.lower() in JIEBA_TO_UPOS else given

@@ -152,8 +152,9 @@ class Tagger(TextModel):
         pairs = []
         for piece, given in zip(pieces, user_tags, strict=True):
             tag = SPACE_TAG if piece.isspace() else next(tags)
-            is_foreign = given not in self._tags_by_user_name and not self.scheme
-            pairs.append((piece, given if given and is_foreign else tag))
+            if given and not self.scheme and not self._own_tag(given):
+                tag = given
+            pairs.append((piece, tag))
         return pairs
 
     def entities(
@@ -230,8 +231,12 @@ class Tagger(TextModel):
     def _allowed_by(self, segmenter: Segmenter | None, words: list[str]) -> bytes | None:
         """The states that the tags of the segmenter's user words leave open."""
         user_tags = segmenter and segmenter.word_tags(words)
-        fixed = [tag and self._tags_by_user_name.get(tag) for tag in user_tags or ()]
+        fixed = [tag and self._own_tag(tag) for tag in user_tags or ()]
         return self._fixer.allowed(fixed or None, len(words))
+
+    def _own_tag(self, user_tag: str) -> str | None:
+        names = self._tags_by_user_name
+        return names.get(user_tag) or names.get(user_tag.lower())
 
     def _prepared(self, tokens: Any, fixed: Fixed | None) -> tuple[tuple[Any, ...], bytes | None]:
         checked = self._checked(tokens)

@@ -1,4 +1,4 @@
-"""Reads the tag of a segmenter's user word, which is in lower case, as one of a tagger's."""
+"""Reads the tag of a segmenter's user word as one of a tagger's."""
 
 from collections.abc import Sequence
 
