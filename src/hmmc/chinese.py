@@ -28,8 +28,8 @@ def pos(text: str, segmenter: Segmenter | None = None) -> list[tuple[str, str]]:
     The words are those of `cut`, or else of `segmenter`, whose user words keep their tags.
     """
     if segmenter is None:
-        segmenter = _segmenter()
-    elif not isinstance(segmenter, Segmenter):
+        return _pairer()(text)
+    if not isinstance(segmenter, Segmenter):
         raise InputTypeError(f"segmenter must be a Segmenter, not a {type(segmenter).__name__}")
     return _tagger("pos").tag_text(text, segmenter)
 
@@ -41,13 +41,19 @@ def entities(text: str) -> list[Entity]:
     return _tagger("entities").entities(text)
 
 
-_segmenter = cache(Segmenter.bundled)
-
-
 @cache
 def _cutter() -> Callable[[str], list[str]]:
     # The compiled method itself: on a short text, each Python call on the way would show.
-    return _segmenter()._decoder.cut
+    return Segmenter.bundled()._decoder.cut
+
+
+@cache
+def _pairer() -> Callable[[str], list[tuple[str, str]]]:
+    """`tag_text` without its checks for user words, which this segmenter never has."""
+    from hmmc.text.tagger.tagger import SPACE_TAG
+
+    cut_words, pairs = _cutter(), _tagger("pos")._decoder.pairs
+    return lambda text: pairs(cut_words(text), SPACE_TAG)
 
 
 @cache
