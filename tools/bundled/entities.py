@@ -13,15 +13,18 @@ from hmmc import Tagger, WeightedCorpus
 from hmmc.text.schemes import Scheme
 from hmmc.text.tagger import blank
 from tools.bundled import sources
+from tools.bundled.grammar import made_up_sentences, well_known_names
 from tools.bundled.materials import Materials, entries_of
 from tools.bundled.name_teacher import NameTeacher
 from tools.bundled.sources import Lexicon, Sentence, Tagged
 
 _BIO = Scheme("BIO")
-_MAX_BYTES = 3_900_000
+_MAX_BYTES = 4_900_000
 _OUTSIDE_BONUS = 0.3  # in nats
 _N_SWAPS = 2  # copies of each labelled sentence, with other names
 _N_ADDRESSES = 6000
+_N_MADE_UP = 28_000
+_WELL_KNOWN_COUNT = 1000
 
 
 def label(materials: Materials) -> tuple[list[Tagged], list[Tagged], list[Tagged]]:
@@ -30,7 +33,7 @@ def label(materials: Materials) -> tuple[list[Tagged], list[Tagged], list[Tagged
     names = {text: given.get(crc32(text.encode())) for text in materials.raw}
     treebank = list(map(_characters, materials.treebank))
     marked = [_marked(text, labels) for text, labels in names.items() if labels is not None]
-    teacher = NameTeacher(materials, treebank + marked)
+    teacher = NameTeacher(materials, treebank + marked + _made_up(materials, _N_MADE_UP // 7))
     return treebank, marked, [teacher.label(text) for text in names if names[text] is None]
 
 
@@ -38,13 +41,19 @@ def train(
     materials: Materials, treebank: list[Tagged], marked: list[Tagged], taught: list[Tagged]
 ) -> Tagger:
     swapped = _swapped(materials, treebank + marked)
-    weights = [(treebank, 2), (marked, 2), (swapped, 0.5), (taught, 0.5)]
+    made_up = _made_up(materials, _N_MADE_UP)
+    weights = [(treebank, 2), (marked, 2), (swapped, 0.5), (taught, 0.5), (made_up, 0.5)]
     corpus = WeightedCorpus([(materials.tagged_in_both_scripts(part), w) for part, w in weights])
     lexicon = entries_of(materials.with_traditional(_lexicon(materials), min_count=30))
     # The trainer would list every name of the corpus, and the teacher's would fill the file.
     with patch.object(blank, "_name_entries", return_value=[]):
         tagger = Tagger.train(corpus, "crf", lexicon=lexicon, epochs=4)
     return _warier(tagger.compress(_MAX_BYTES))
+
+
+def _made_up(materials: Materials, n_sentences: int) -> list[Tagged]:
+    sentences = made_up_sentences(materials.data, n_sentences)
+    return [sentence for sentence in sentences if _text(sentence) not in materials.held_out]
 
 
 def _warier(tagger: Tagger) -> Tagger:
@@ -119,4 +128,5 @@ def _lexicon(materials: Materials) -> Lexicon:
             if count > min_count and len(word) <= longest:
                 count, tag = lexicon.get(word, (1, ""))
                 lexicon[word] = count, tag + domain
+    lexicon |= {name: (_WELL_KNOWN_COUNT, label) for name, label in well_known_names().items()}
     return {word: entry for word, entry in lexicon.items() if word not in materials.held_out}

@@ -6,6 +6,7 @@ from unittest.mock import patch
 from hmmc import Tagger
 from hmmc.text.tagger import discriminative
 from tools.bundled import sources
+from tools.bundled.grammar import well_known_names
 from tools.bundled.materials import Materials, entries_of, text_of
 from tools.bundled.pos import pos_of
 from tools.bundled.segmenter import first_segmenter
@@ -28,9 +29,11 @@ class NameTeacher:
         for domain in "diming", "lishimingren":
             self._lists[domain] = sources.domain_words(materials.data, domain)
             entries += [(word, 1, domain) for word in self._lists[domain]]
+        self._well_known = well_known_names()
+        entries += [(name, 1, label) for name, label in self._well_known.items()]
 
         texts = ["".join(character for character, _ in sentence) for sentence in gold]
-        self._words = self._analysed([*materials.raw], materials.recut)
+        self._words = self._analysed([*materials.raw, *texts], materials.recut)
         # The teacher must learn how far to trust words and tags that a model gives to new text.
         for fold in range(_N_FOLDS):
             start, end = (len(materials.recut) * n // _N_FOLDS for n in (fold, fold + 1))
@@ -45,7 +48,13 @@ class NameTeacher:
 
     def label(self, text: str) -> Tagged:
         """The characters of one of the raw sentences, with their tags."""
-        return list(zip(text, self._tagger.tag(self._tokens(text)), strict=True))
+        tags, end = self._tagger.tag(self._tokens(text)), 0
+        # The treebank leaves many well-known names unmarked, and the tagger learns to as well.
+        for word, _ in self._words[text]:
+            start, end = end, end + len(word)
+            if (label := self._well_known.get(word)) and set(tags[start:end]) == {"O"}:
+                tags[start:end] = [f"B-{label}"] + [f"I-{label}"] * (len(word) - 1)
+        return list(zip(text, tags, strict=True))
 
     def _analysed(self, texts: list[str], training: list[Sentence]) -> dict[str, Tagged]:
         segmenter = first_segmenter(self._materials, training)
