@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tracemalloc
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -99,12 +100,15 @@ def test_calls_leak_nothing_whether_or_not_they_fail():
             with suppress(hmmc.Error):
                 call()
         gc.collect()
+        # Python keeps the names of thousands of recent attribute look-ups.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
         # Caches fill for a while, but a leak would show in every stretch.
-        assert np.diff([memory_after(200) for _ in range(6)]).min() < 200 * 12
+        sizes = map(memory_after, [200] * 10)
+        assert any(after - before < 200 * 12 for before, after in pairwise(sizes))
     finally:
         tracemalloc.stop()
 
