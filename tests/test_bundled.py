@@ -58,6 +58,16 @@ def test_entities(text, names):
     assert [text[name.start : name.end] for name in found] == names
 
 
+def test_entities_in_news():
+    found = hmmc.entities("中美两国的企业家明天飞往高雄，随后参观华为")
+    assert [name[:2] for name in found] == [
+        ("中", "LOC"),
+        ("美", "LOC"),
+        ("高雄", "LOC"),
+        ("华为", "ORG"),
+    ]
+
+
 @pytest.mark.parametrize("text", TEXTS + AWKWARD, ids=ascii)
 def test_the_calls_agree_and_keep_the_text(text):
     words = hmmc.cut(text)
