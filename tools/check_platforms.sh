@@ -157,7 +157,7 @@ run_tests() (  # PYTHON PYTEST_ARGUMENT...
 # Every build of a commit must cut this text as its first did.
 same_words() {  # PYTHON...
     words=$(
-        grep -rhP '(*UTF8)\p{Han}' "$work"/checkout/{docs,tests} | sort | "$@" -m hmmc segment
+        grep -rhIP '(*UTF8)\p{Han}' "$work"/checkout/{docs,tests} | sort | "$@" -m hmmc segment
     )
     [ -e "$work/words" ] || echo "$words" > "$work/words"
     cmp "$work/words" <<< "$words"
