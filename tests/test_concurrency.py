@@ -9,6 +9,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from ctypes.util import find_library
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -168,8 +169,9 @@ LONG_WORK = {
 @pytest.mark.parametrize("work", LONG_WORK)
 def test_ctrl_c_stops_long_work(work):
     """Unheard signals merge into one, so only work that keeps listening gets to the last."""
-    handlers = iter([ignore] * 3 + [signal.default_int_handler])
-    previous = signal.signal(signal.SIGVTALRM, lambda *args: next(handlers, ignore)(*args))
+    # Python drops an interrupt that lands in a finaliser, so it is repeated.
+    handlers = cycle([ignore] * 3 + [signal.default_int_handler] + [ignore] * 50)
+    previous = signal.signal(signal.SIGVTALRM, lambda *args: next(handlers)(*args))
     signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, 0.02)
     try:
         with pytest.raises(KeyboardInterrupt):
