@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 ROW = re.compile(r"\| ([^|]+) \| ([\d.]+) ([kM]) chars/s \|[^|]*\| PKU F1 ([\d.]+) \|")
 # Where a label would collide with a neighbour's, it goes below its point.
-BELOW = {"cppjieba-py-dat", "hmmc HMM, trained"}
+BELOW = {"cppjieba-py-dat", "hmmc.cut", "hmmc HMM, trained"}
 
 
 def main() -> None:

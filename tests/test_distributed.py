@@ -118,6 +118,8 @@ def test_counting_on_workers_gives_the_file_of_one_machine(client, kind, corpus,
 
 
 def test_a_worker_killed_while_it_counts_changes_nothing(client, tmp_path, content_of):
+    # The other test's victim may still be starting, and one worker must survive.
+    client.wait_for_workers(2, timeout=120)
     marker = tmp_path / "killed"
 
     class Deadly:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import cppjieba_py_dat
 import jieba
-import jieba_fast_dat
 import rjieba
 import wapic
 
@@ -24,7 +23,6 @@ def cases(data: Path) -> Iterator[Case]:
         "hmmc HMM, trained": hmmc.Segmenter.train(corpus).cut,
         "hmmc CRF, trained": hmmc.Segmenter.train(corpus, "crf").cut,
         "rjieba": rjieba.cut,
-        "jieba-fast-dat": jieba_fast_dat.lcut,
         "cppjieba-py-dat": cppjieba_py_dat.Jieba().cut,
         "jieba": jieba.lcut,
         "wapic": wapic.Segmenter().segment,

@@ -19,6 +19,7 @@ UNITS_PER_NAT = LAYOUT["units_per_nat"]
 
 _RESERVED = np.array([EDGE, UNKNOWN, UNKNOWN + 1], np.uint32)  # the last is unknown punctuation
 _MAX_SCORE = 32767 // 8  # so that no sum of a step's eight rows leaves 16 bits
+_CACHE_LINE = 64
 _PLAIN, _NUMERAL, _PUNCTUATION, _LETTER = range(4)  # a character's shape
 _NUMERALS = "0〇○零一二两兩三四五六七八九十百千万萬亿億"
 # In nats: the cost of gluing unknown punctuation to a neighbour, and the worth of a listed word.
@@ -49,7 +50,7 @@ def pack_scores(scores: NgramScores) -> tuple[dict[str, Any], dict[str, Any]]:
     blocks.append(blocks[0][1:])
     arrays = index_arrays(alphabet, [table.keys for table in longer], first_rows)
     settings = {"n_tables": len(longer), "wide": scores.shapes is not None}
-    return settings, {**arrays, "rows": np.concatenate(blocks)}
+    return settings, {**arrays, "rows": _aligned(np.concatenate(blocks))}
 
 
 def read_scores(file: ModelFile) -> NgramScores:
@@ -116,6 +117,15 @@ def index_arrays(
 
 def read_rows(file: ModelFile) -> NDArray[np.int16]:
     return np.asarray(file.array("rows"), np.int16).reshape(file.shape("rows"))
+
+
+def _aligned(rows: NDArray[np.int16]) -> NDArray[np.int16]:
+    """A copy that starts a cache line, as it would in a file, so that no row lies across two."""
+    memory = np.empty(rows.nbytes + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    copy = memory[start : start + rows.nbytes].view(np.int16).reshape(rows.shape)
+    copy[:] = rows
+    return copy
 
 
 def _shape(code: int) -> int:
