@@ -86,28 +86,29 @@ def train(
     lexicons = [Lexicon(entries)] if entries else []
     listed = list(map(ListFeatures, lexicons))
 
-    def taught(lessons: list[Lesson], share: float) -> tuple[NgramScores, list[ListFeatures]]:
-        counts, words = (reduce(add, column) for column in zip(*lessons, strict=True))
+    def taught(lesson: Lesson, share: float) -> tuple[NgramScores, list[ListFeatures]]:
+        counts, words = lesson
         known = ListFeatures(Lexicon([(word, ceil(n), None) for word, n in words.items()]))
         return generative.estimate(counts, hmm_training).scaled(share), [known, *listed]
 
     pieces = []
     for number, fold in enumerate(folds):
-        hmm, lists = taught(lessons[:number] + lessons[number + 1 :] or lessons, _HMM_SHARE)
+        others = _together(lessons[:number] + lessons[number + 1 :] or lessons)
+        hmm, lists = taught(others, _HMM_SHARE)
         pieces += _scored(fold, _pack(hmm), lists)
-    hmm, lists = taught(lessons, _FINAL_HMM_SHARE)
+    whole = _together(lessons)
+    hmm, lists = taught(whole, _FINAL_HMM_SHARE)
     unseen = _scored([(held_out, 1.0)], _pack(hmm), lists) if held_out else None
     features = Features([piece.steps for piece in pieces], _MIN_COUNTS, lists)
     correction = _correction(features, pieces, unseen, training, _RECIPE)
 
-    total = reduce(add, (lesson.counts for lesson in lessons))
+    total, n_words = whole.counts, whole.words.total()
     words = {*total.vocabularies["words"], *(word for word, _, _ in entries)}
     settings = {
         "training": {**training, "lexicon": len(entries)} if entries else training,
         "profile": profile_of(total, listed=listed[0].index.keys if listed else []),
     }
     file = _pack(hmm.plus(correction.stronger_than(_LEAST_SCORE)))
-    n_words = sum(lesson.words.total() for lesson in lessons)
     frequencies = [counted_frequencies(total), *(each.frequencies(n_words) for each in lexicons)]
     file = with_frequencies(file, add_frequencies(frequencies))
     return file.replace(settings, {"words": pack_strings(sorted(words))})
@@ -140,6 +141,10 @@ def _lesson(fold: Parts, hmm_training: Settings) -> Lesson:
             if word.strip():
                 words[word] += count * weight  # type: ignore[assignment]
     return Lesson(reduce(add, counts), words)
+
+
+def _together(lessons: list[Lesson]) -> Lesson:
+    return Lesson(*(reduce(add, column) for column in zip(*lessons, strict=True)))
 
 
 def _pack(scores: NgramScores) -> ModelFile:
